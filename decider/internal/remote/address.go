@@ -1,0 +1,124 @@
+package remote
+
+import (
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A Provider is a service whose key has a well-known variable.
+type Provider struct {
+	KeyEnv string
+	URL    string
+}
+
+// credentials are the parts of a request that no error or log may show.
+type credentials struct {
+	authorization string
+	query         string
+	// hidden lists each secret as a server might echo it, longest first.
+	hidden []string
+}
+
+// parse never quotes the URL in an error, because it may hold a password.
+func parse(raw string) (*url.URL, error) {
+	raw = strings.TrimSpace(raw)
+	if !strings.Contains(raw, "://") {
+		raw = "http://" + raw
+	}
+	u, err := url.Parse(raw)
+	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, errors.New("the server's URL must look like http://host:port or https://host/path")
+	}
+	// With a bare "/", "?" or "#" in a password, its start would be taken for the host.
+	if u.User == nil && u.Port() != "" && strings.Contains(u.RawQuery+u.Fragment+strings.ReplaceAll(u.Path, "/@", ""), "@") {
+		return nil, errors.New("the server's URL holds a stray @; percent-encode special characters in a password")
+	}
+	u.Fragment = ""
+	return u, nil
+}
+
+// takeCredentials moves the secrets out of u, and adds the key that is meant for it.
+func takeCredentials(u *url.URL, keyEnv string, providers []Provider) (credentials, error) {
+	creds := credentials{query: u.RawQuery}
+	for pair := range strings.SplitSeq(u.RawQuery, "&") {
+		// Short values, such as a version number, would blank out parts of every message.
+		if _, value, _ := strings.Cut(pair, "="); len(value) >= 6 {
+			decoded, _ := url.QueryUnescape(value)
+			creds.hidden = append(creds.hidden, value, decoded)
+		}
+	}
+	if u.User != nil {
+		password, _ := u.User.Password()
+		basic := base64.StdEncoding.EncodeToString([]byte(u.User.Username() + ":" + password))
+		creds.authorization = "Basic " + basic
+		creds.hidden = append(creds.hidden, basic, cmp.Or(password, u.User.Username()))
+	}
+	u.User, u.RawQuery, u.ForceQuery = nil, "", false
+
+	key, err := findKey(u, keyEnv, providers)
+	if key != "" {
+		creds.authorization = "Bearer " + key
+		creds.hidden = append(creds.hidden, key)
+	}
+	creds.hidden = slices.DeleteFunc(creds.hidden, func(s string) bool { return s == "" })
+	slices.SortFunc(creds.hidden, func(a, b string) int { return len(b) - len(a) })
+	return creds, err
+}
+
+func findKey(u *url.URL, keyEnv string, providers []Provider) (string, error) {
+	key := strings.TrimSpace(os.Getenv(keyEnv))
+	if keyEnv != "" && key == "" {
+		// The name is not shown: it may be the key itself, given by mistake.
+		return "", errors.New("the environment variable named for the key is not set; give the variable's name, not the key")
+	}
+	for _, p := range providers {
+		if home, err := parse(p.URL); key == "" && err == nil && sameOrigin(home, u) {
+			keyEnv, key = p.KeyEnv, strings.TrimSpace(os.Getenv(p.KeyEnv))
+		}
+	}
+	if strings.ContainsFunc(key, unicode.IsControl) {
+		return "", fmt.Errorf("the key in $%s holds a line break or another control character", keyEnv)
+	}
+	return key, nil
+}
+
+func sameOrigin(a, b *url.URL) bool {
+	port := func(u *url.URL) string {
+		if u.Scheme == "https" {
+			return cmp.Or(u.Port(), "443")
+		}
+		return cmp.Or(u.Port(), "80")
+	}
+	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
+}
+
+// endpointPath completes the path that the user gave. A route is a prefix ("/v1") and a rest.
+func endpointPath(given, route string) string {
+	given = strings.TrimRight(given, "/")
+	prefix, rest := splitRoute(route)
+	switch {
+	case strings.HasSuffix(given, rest), strings.Contains(given, "/ai/run/"): // Workers AI puts the model last
+		return given
+	case strings.HasSuffix(given, prefix):
+		return given + rest
+	}
+	return given + route
+}
+
+// siblingPath returns the path of route on the server whose main route is at endpoint.
+func siblingPath(endpoint, main, route string) string {
+	prefix, rest := splitRoute(main)
+	return strings.TrimSuffix(strings.TrimSuffix(endpoint, rest), prefix) + route
+}
+
+func splitRoute(route string) (prefix, rest string) {
+	i := 1 + strings.Index(route[1:], "/")
+	return route[:i], route[i:]
+}

@@ -1,0 +1,61 @@
+package decider
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/unsway/unsway/gate"
+)
+
+// A Prompt is the template of the message that a chat model answers with an option's
+// letter. It holds {scene} once, and {question} and {options} at least once. The options
+// are written one a line, as "A. text". The empty prompt means [DefaultPrompt].
+//
+// Variants of a scene share the text before {scene}, so the server computes it once.
+// The text after {scene} is computed again on every call: keep it short.
+type Prompt string
+
+// DefaultPrompt is the prompt with the shortest ending that lost no accuracy in bench/prompt.
+const DefaultPrompt Prompt = `Read the text, then answer the question with the letter of one option.
+
+{scene}
+
+{question}
+{options}
+Letter:`
+
+// Validate reports a template that would leave part of a query out.
+func (p Prompt) Validate() error {
+	text := p.String()
+	if n := strings.Count(text, "{scene}"); n != 1 {
+		return fmt.Errorf("the prompt must hold {scene} once, and holds it %d times", n)
+	}
+	for _, name := range []string{"{question}", "{options}"} {
+		if !strings.Contains(text, name) {
+			return fmt.Errorf("the prompt lacks %s", name)
+		}
+	}
+	return nil
+}
+
+// String returns the template in use.
+func (p Prompt) String() string {
+	if p == "" {
+		p = DefaultPrompt
+	}
+	return string(p)
+}
+
+// Render fills in the template. Placeholders inside the query stay text. The back ends
+// then break up whatever could be read as a control token.
+func (p Prompt) Render(q gate.Query) string {
+	lines := make([]string, len(q.Options))
+	for i, option := range q.Options {
+		lines[i] = string(rune('A'+i)) + ". " + strings.Join(strings.Fields(option), " ")
+	}
+	return strings.NewReplacer(
+		"{scene}", q.Scene,
+		"{question}", q.Question,
+		"{options}", strings.Join(lines, "\n"),
+	).Replace(p.String())
+}
