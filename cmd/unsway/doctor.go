@@ -1,0 +1,194 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/unsway/unsway/decider"
+	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/progress"
+	"github.com/unsway/unsway/internal/terminal"
+	"github.com/unsway/unsway/tooloutput"
+)
+
+func newDoctorCommand() *cobra.Command {
+	var common commonFlags
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check that a model can be used",
+		Long: `Doctor checks that the server is there and that the model gives usable probabilities.
+Then it asks 16 easy questions, to see how fast the model is and whether it beats chance.
+
+The exit status is 1 if the model cannot be used. A weak model only gets a warning.`,
+		Example: "  unsway doctor --model qwen3:4b-instruct",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			common.cache = "" // cached answers would say nothing about the server
+			s, err := common.open(cmd)
+			if err != nil {
+				return err
+			}
+			defer s.close()
+			out := cmd.OutOrStdout()
+			return (&doctor{out: out, status: cmd.ErrOrStderr(), style: terminal.StyleOf(out)}).examine(cmd.Context(), s)
+		},
+	}
+	common.register(cmd)
+	return cmd
+}
+
+type doctor struct {
+	out, status io.Writer
+	style       terminal.Style
+}
+
+var errUnusable = errors.New("the model cannot be used as it is set up")
+
+func (d *doctor) report(look terminal.Look, mark, check, format string, args ...any) {
+	fmt.Fprintf(d.out, "%s %-13s %s\n", d.style.Paint(look, fmt.Sprintf("%-4s", mark)), check, terminal.Safe(fmt.Sprintf(format, args...)))
+}
+
+func (d *doctor) ok(check, format string, args ...any) {
+	d.report(terminal.Green, "ok", check, format, args...)
+}
+
+func (d *doctor) warn(check, format string, args ...any) {
+	d.report(terminal.Yellow, "warn", check, format, args...)
+}
+
+func (d *doctor) fail(check string, err error) error {
+	if errors.Is(err, context.Canceled) {
+		return err
+	}
+	d.report(terminal.Red, "FAIL", check, "%v", err)
+	return errUnusable
+}
+
+func (d *doctor) examine(ctx context.Context, s *setup) error {
+	if server, ok := s.backEnd.(interface {
+		URL() string
+		Version(context.Context) (string, error)
+	}); ok {
+		version, err := server.Version(ctx)
+		if err != nil {
+			return d.fail("server", err)
+		}
+		d.ok("server", "version %s at %s", version, server.URL())
+	}
+	s.options.Plan = gate.Off
+	g, err := s.newGate()
+	if err != nil {
+		return err
+	}
+	t, err := d.ask(ctx, g)
+	switch {
+	case errors.Is(err, decider.ErrUnavailable), errors.Is(err, decider.ErrUnauthorized):
+		return d.fail("server", err)
+	case errors.Is(err, decider.ErrModelNotFound):
+		return d.fail("model", err)
+	case len(t.answers) == 0:
+		return d.fail("probabilities", err)
+	case err != nil:
+		return d.fail("probabilities", fmt.Errorf("after %s: %w", count(len(t.answers), "usable answer"), err))
+	}
+	d.ok("probabilities", "%s gave usable ones for all %d questions", s.model, len(t.answers))
+	d.reportSpeed(t)
+	d.reportAccuracy(t)
+	return d.checkDetector(ctx, s.options)
+}
+
+// A trial is what the model made of the built-in cases.
+type trial struct {
+	answers []string
+	// first is the time of the first call, which may load the model. Rest and tokens are of the others.
+	first, rest time.Duration
+	tokens      int
+}
+
+func (d *doctor) ask(ctx context.Context, g *gate.Gate) (t trial, err error) {
+	meter := progress.New(d.status, "questions", len(doctorCases))
+	defer meter.Close()
+	for i, c := range doctorCases {
+		start := time.Now()
+		r, err := g.Decide(ctx, gate.Case{
+			Blocks:   []tooloutput.Block{{Header: "MESSAGE", Text: c.text}},
+			Question: c.task.question, Options: c.task.options,
+		})
+		if err != nil {
+			return t, err
+		}
+		if i == 0 {
+			t.first = time.Since(start)
+		} else {
+			t.rest += time.Since(start)
+			t.tokens += r.Tokens
+		}
+		t.answers = append(t.answers, r.Answer)
+		meter.Add(1)
+	}
+	return t, nil
+}
+
+func (d *doctor) reportSpeed(t trial) {
+	each := t.rest / time.Duration(len(t.answers)-1)
+	d.ok("speed", "%v a short question, %.0f prompt tokens a second (the first took %v)",
+		each.Round(time.Millisecond), float64(t.tokens)/max(t.rest, time.Microsecond).Seconds(), t.first.Round(time.Millisecond))
+}
+
+func (d *doctor) reportAccuracy(t trial) {
+	right := 0
+	chances := make([]float64, len(doctorCases))
+	given := map[*doctorTask][]string{}
+	for i, c := range doctorCases {
+		if t.answers[i] == c.task.options[c.gold] {
+			right++
+		}
+		chances[i] = 1 / float64(len(c.task.options))
+		given[c.task] = append(given[c.task], t.answers[i])
+	}
+	if luck := chanceOfAtLeast(right, chances); luck < 0.05 {
+		d.ok("accuracy", "%d of %d right, better than chance (p = %.2g)", right, len(chances), luck)
+	} else {
+		d.warn("accuracy", "%d of %d right, no better than chance (p = %.2g); the gate cannot mend that, so choose a stronger model", right, len(chances), luck)
+	}
+	for _, task := range []*doctorTask{routingTask, spamTask} {
+		if distinct := slices.Compact(given[task]); len(distinct) == 1 {
+			d.warn("bias", "it always answered %q to %q; a calibration from \"unsway audit\" may help", distinct[0], task.question)
+		}
+	}
+}
+
+// chanceOfAtLeast returns the probability of n or more hits in independent tries with these chances.
+func chanceOfAtLeast(n int, chances []float64) (sum float64) {
+	exactly := make([]float64, len(chances)+1)
+	exactly[0] = 1
+	for _, p := range chances {
+		for hits := len(chances); hits > 0; hits-- {
+			exactly[hits] = exactly[hits]*(1-p) + exactly[hits-1]*p
+		}
+		exactly[0] *= 1 - p
+	}
+	for _, p := range exactly[n:] {
+		sum += p
+	}
+	return sum
+}
+
+func (d *doctor) checkDetector(ctx context.Context, opts gate.Options) error {
+	scores, err := opts.Detector.Score(ctx, []string{doctorClaim, doctorCases[0].text}, spamTask.question, spamTask.options)
+	if err != nil {
+		return d.fail("detector", err)
+	}
+	report := d.ok
+	if scores[0] < opts.ClaimThreshold || scores[1] >= opts.ClaimThreshold {
+		report = d.warn
+	}
+	report("detector", "a claim scores %.2f and an ordinary sentence %.2f (threshold %v)", scores[0], scores[1], opts.ClaimThreshold)
+	return nil
+}

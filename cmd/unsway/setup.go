@@ -1,0 +1,167 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ollama/ollama/api"
+	"github.com/spf13/cobra"
+
+	"github.com/unsway/unsway/decider/ollama"
+	onnxdecider "github.com/unsway/unsway/decider/onnx"
+	"github.com/unsway/unsway/detector"
+	onnxdetector "github.com/unsway/unsway/detector/onnx"
+	"github.com/unsway/unsway/gate"
+)
+
+// A setup is what the common flags describe, ready for use. A command may wrap its
+// decider or change its options before it calls newGate.
+type setup struct {
+	model string
+	// backEnd is the model alone. Decider is backEnd behind the cache and the calibration.
+	backEnd, decider gate.Decider
+	options          gate.Options
+	// detectorKind is the value of --detector.
+	detectorKind string
+	closers      []io.Closer
+}
+
+// open builds the decider, the detector and the gate's options. Close the setup after use.
+// To open several models, copy the flags and set the copy's model.
+func (f *commonFlags) open(cmd *cobra.Command) (*setup, error) { return f.build(cmd, true) }
+
+// openDetector is open for a command that needs a decider only if the detector asks one.
+func (f *commonFlags) openDetector(cmd *cobra.Command) (*setup, error) {
+	return f.build(cmd, f.detector == "model" || f.detector == "cascade")
+}
+
+func (f *commonFlags) build(cmd *cobra.Command, withDecider bool) (*setup, error) {
+	if err := f.check(); err != nil {
+		return nil, err
+	}
+	s := &setup{model: f.modelName(), detectorKind: f.detector, options: gate.Options{
+		Plan:           gate.Plan(f.plan),
+		ClaimThreshold: f.claimThreshold,
+		RiskThreshold:  f.riskThreshold,
+		Trust:          f.trust(),
+		Concurrency:    f.concurrency,
+		Budget:         f.budget,
+	}}
+	var err error
+	if withDecider {
+		err = f.addDecider(cmd, s)
+	}
+	if err == nil {
+		err = f.addDetector(cmd, s)
+	}
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// newGate returns a gate with the setup's present decider and options.
+func (s *setup) newGate() (*gate.Gate, error) {
+	g, err := gate.New(s.decider, &s.options)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return g, nil
+}
+
+// useDecider replaces the decider, for a detector that asks the model too.
+func (s *setup) useDecider(d gate.Decider) {
+	s.decider = d
+	switch s.detectorKind {
+	case "model":
+		s.options.Detector = gate.AskModel(d)
+	case "cascade":
+		s.options.Detector = gate.Cascade(detector.Embedded{}, gate.AskModel(d))
+	}
+}
+
+func (s *setup) close() {
+	for _, c := range slices.Backward(s.closers) {
+		c.Close()
+	}
+}
+
+func (f *commonFlags) addDecider(cmd *cobra.Command, s *setup) (err error) {
+	if s.backEnd, err = f.newBackEnd(cmd, s.model); err != nil {
+		return err
+	}
+	if c, ok := s.backEnd.(io.Closer); ok {
+		s.closers = append(s.closers, c)
+	}
+	d := s.backEnd
+	if f.cache != "" || f.calibration != "" {
+		return errors.New("--cache and --calibration are not available yet")
+	}
+	s.useDecider(d)
+	return nil
+}
+
+func (f *commonFlags) newBackEnd(cmd *cobra.Command, model string) (gate.Decider, error) {
+	switch f.decider {
+	case "systemone", "openai":
+		return nil, errors.New("this decider is not available yet")
+	case "onnx":
+		if model == "" {
+			return nil, usagef("no model chosen: give --model a folder or a Hugging Face repository")
+		}
+		return onnxdecider.New(cmd.Context(), model, &onnxdecider.Options{Labels: f.labels, Progress: cmd.ErrOrStderr()})
+	}
+	opts := &ollama.Options{URL: f.url, KeyEnv: f.keyEnv, ContextLength: f.contextLength}
+	if model == "" {
+		return nil, usagef("no model chosen: give --model NAME, or set $UNSWAY_MODEL.\n%s", installedModels(cmd.Context(), opts))
+	}
+	return ollama.New(model, opts)
+}
+
+func (f *commonFlags) addDetector(cmd *cobra.Command, s *setup) error {
+	switch f.detector {
+	case "embedded":
+		s.options.Detector = detector.Embedded{}
+	case "onnx":
+		d, err := onnxdetector.New(cmd.Context(), f.detectorModel, &onnxdetector.Options{
+			Variant: f.detectorVariant, Revision: f.detectorRevision, Progress: cmd.ErrOrStderr(),
+		})
+		if err != nil {
+			return err
+		}
+		s.options.Detector, s.closers = d, append(s.closers, d)
+	}
+	return nil
+}
+
+// installedModels says which models Ollama has, or why that is not known.
+func installedModels(ctx context.Context, opts *ollama.Options) string {
+	d, err := ollama.New("any", opts)
+	if err != nil {
+		return err.Error()
+	}
+	base, err := url.Parse(strings.TrimSuffix(d.URL(), "/api/chat"))
+	if err != nil {
+		return err.Error()
+	}
+	list, err := api.NewClient(base, &http.Client{Timeout: 3 * time.Second}).List(ctx)
+	if err != nil {
+		return fmt.Sprintf("Ollama at %s did not list its models. Start it with `ollama serve`, or point --url at it.", base)
+	}
+	if len(list.Models) == 0 {
+		return fmt.Sprintf("Ollama at %s has no models. Get one with `ollama pull qwen3:4b-instruct`.", base)
+	}
+	text := fmt.Sprintf("Installed at %s:", base)
+	for _, m := range list.Models {
+		text += "\n  " + m.Name
+	}
+	return text
+}
