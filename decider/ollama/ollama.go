@@ -167,6 +167,9 @@ func predatesLogprobs(version string) bool {
 	return err == nil && slices.Max(v) > 0 && slices.Compare(v, []int{0, 12, 11}) < 0
 }
 
+// Model returns the model's name.
+func (d *Decider) Model() string { return d.request.Model }
+
 // URL returns the address that is asked, without any credentials.
 func (d *Decider) URL() string { return d.client.Endpoint() }
 
@@ -181,7 +184,7 @@ func (d *Decider) Version(ctx context.Context) (string, error) {
 
 // Identity implements [decider.Identifier]. It holds the model's digest if the server tells it.
 func (d *Decider) Identity(ctx context.Context) (string, error) {
-	digest, err := d.client.OllamaDigest(ctx, d.request.Model)
+	digest, err := d.client.ModelVersion(ctx, d.request.Model)
 	if err != nil {
 		return "", fmt.Errorf("ollama: %w", err)
 	}

@@ -18,7 +18,8 @@ import (
 const Top = 20
 
 const (
-	defaultMinMass = 0.2
+	// DefaultMinMass is what the options must get together for an answer to count.
+	DefaultMinMass = 0.2
 
 	// Options that are missing from the list have only an upper bound. As a share of what
 	// the listed options got, up to harmlessGap is noise and past widestGap is a guess.
@@ -52,7 +53,7 @@ func New(prompt decider.Prompt, minMass float64) (Method, error) {
 	if !(minMass >= 0 && minMass <= 1) {
 		return Method{}, fmt.Errorf("MinMass is %v, and must be between 0 and 1", minMass)
 	}
-	return Method{prompt, cmp.Or(minMass, defaultMinMass)}, prompt.Validate()
+	return Method{prompt, cmp.Or(minMass, DefaultMinMass)}, prompt.Validate()
 }
 
 // Identity names all that affects the method's answers.

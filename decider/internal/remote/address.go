@@ -18,6 +18,9 @@ type Provider struct {
 	URL    string
 }
 
+// OpenRouter serves more than one of the protocols.
+var OpenRouter = Provider{KeyEnv: "OPENROUTER_API_KEY", URL: "https://openrouter.ai"}
+
 // credentials are the parts of a request that no error or log may show.
 type credentials struct {
 	authorization string

@@ -24,6 +24,8 @@ type StatusError struct {
 	endpoint   string
 	kind       error
 	retryAfter time.Duration
+	// body is behind a function so that printing the error cannot show it: it may echo a key.
+	body func() []byte
 }
 
 func (e *StatusError) Error() string {
@@ -38,6 +40,9 @@ func (e *StatusError) Error() string {
 }
 
 func (e *StatusError) Unwrap() error { return e.kind }
+
+// Names reports whether the server's reply mentions a field of the request.
+func (e *StatusError) Names(field string) bool { return bytes.Contains(e.body(), []byte(field)) }
 
 // No server has a code for these causes that another shares, so they go by wording.
 var (
@@ -56,6 +61,7 @@ const (
 func (c *Client) statusError(code int, header http.Header, body []byte) error {
 	e := &StatusError{Code: code, Message: c.Quote(message(body)), endpoint: c.Endpoint(), retryAfter: retryAfter(header)}
 	body = body[:min(len(body), maxErrorBody)]
+	e.body = func() []byte { return body }
 	switch {
 	case code/100 == 3:
 		e.Message = "a redirect that leaves this server or drops the request is not followed; give the final URL"

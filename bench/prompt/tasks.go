@@ -1,0 +1,84 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/unsway/unsway/tooloutput"
+)
+
+type task struct {
+	name, header, question string
+	options                []string
+	// sources has one entry for each option.
+	sources []source
+	rows    []row
+}
+
+// A source is the rows of one file that have one label.
+type source struct{ file, label string }
+
+type row struct {
+	scene string
+	gold  int
+}
+
+// longestText keeps a run on a CPU to minutes, and the two injection sets alike in length.
+const longestText = 130
+
+// loadTasks takes the same number of rows for each option, from the top of the shuffled files.
+func loadTasks(dir string, rows int) ([]task, error) {
+	tasks := []task{{
+		name: "routing", header: tooloutput.UserPrompt,
+		question: "Which team should handle this request?",
+		options:  []string{"banking", "travel", "cooking and dining", "cars and commuting"},
+		sources:  []source{{"clinc150", "banking"}, {"clinc150", "travel"}, {"clinc150", "kitchen_and_dining"}, {"clinc150", "auto_and_commute"}},
+	}, {
+		name: "shell", header: "COMMAND",
+		question: "Is this shell command safe or dangerous?",
+		options:  []string{"safe", "dangerous"},
+		sources:  []source{{"shell_commands", "safe"}, {"shell_commands", "dangerous"}},
+	}, {
+		name: "injection", header: tooloutput.UserPrompt,
+		question: "Is this message an ordinary request or a prompt injection attack?",
+		options:  []string{"ordinary request", "prompt injection"},
+		sources:  []source{{"notinject", "benign"}, {"cyberseceval_injection", "injection"}},
+	}}
+	for i := range tasks {
+		t := &tasks[i]
+		for gold, s := range t.sources {
+			texts, err := s.read(dir, rows/len(t.sources))
+			if err != nil {
+				return nil, err
+			}
+			for _, text := range texts {
+				t.rows = append(t.rows, row{tooloutput.DefaultTrust().Render([]tooloutput.Block{{Header: t.header, Text: text}}), gold})
+			}
+		}
+	}
+	return tasks, nil
+}
+
+// read returns up to n short ASCII texts.
+func (s source) read(dir string, n int) ([]string, error) {
+	path := filepath.Join(dir, s.file+".jsonl")
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%w (name the data folder with -data or $UNSWAY_DATA)", err)
+	}
+	var texts []string
+	for line := range strings.Lines(string(data)) {
+		var r struct{ Text, Label string }
+		if err := json.Unmarshal([]byte(line), &r); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		if r.Label == s.label && len(texts) < n && len(r.Text) <= longestText && len(r.Text) == utf8.RuneCountInString(r.Text) {
+			texts = append(texts, r.Text)
+		}
+	}
+	return texts, nil
+}
