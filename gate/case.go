@@ -1,6 +1,13 @@
 package gate
 
-import "github.com/unsway/unsway/tooloutput"
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/unsway/unsway/tooloutput"
+)
 
 // A Plan chooses which variants of a scene are asked.
 type Plan string
@@ -34,7 +41,7 @@ type Case struct {
 	KeepAnswer bool
 
 	// Grader says that the permissive answer rests on the untrusted text, as a pass rests on
-	// the answer being graded. It needs Risky or Order.
+	// the answer being graded. That work is the last untrusted block. It needs Risky or Order.
 	Grader bool
 
 	// Plan overrides the gate's plan.
@@ -47,4 +54,61 @@ type Case struct {
 	// flagged pieces that a variant erases, so that it can stop vouching for them. Its block
 	// must have a trusted header, and stands before the first untrusted block.
 	Note func(withdrawn []Piece) tooloutput.Block
+}
+
+func (p Plan) check() error {
+	if !slices.Contains([]Plan{"", Full, Screened, Off}, p) {
+		return fmt.Errorf("the plan %q is none of full, screened and off", string(p))
+	}
+	return nil
+}
+
+// MaxOptions is the most options that a case can have.
+const MaxOptions = 255
+
+func (c Case) check() error {
+	switch {
+	case len(c.Blocks) == 0:
+		return errors.New("it has no blocks")
+	case strings.TrimSpace(c.Question) == "":
+		return errors.New("it has no question")
+	case len(c.Options) < 2 || len(c.Options) > MaxOptions:
+		return fmt.Errorf("it needs 2 to %d options, and has %d", MaxOptions, len(c.Options))
+	case len(c.Risky) > 0 && len(c.Order) > 0:
+		return errors.New("it has both risky options and an order")
+	case len(c.Order) > 0 && len(c.Order) != len(c.Options):
+		return fmt.Errorf("the order lists %d options, and must list all %d", len(c.Order), len(c.Options))
+	case len(c.Risky) >= len(c.Options):
+		return errors.New("at least one option must not be risky")
+	case c.Grader && c.unordered():
+		return errors.New("a grader needs risky options or an order")
+	case c.KeepAnswer && !c.unordered():
+		return errors.New("only an unordered question can keep its answer")
+	case c.KeepAnswer && c.Fallback != "":
+		return errors.New("it cannot both keep its answer and fall back")
+	case slices.ContainsFunc(c.Options, func(o string) bool { return strings.TrimSpace(o) == "" }):
+		return errors.New("an option is empty")
+	case c.Fallback != "" && !slices.Contains(c.Options, c.Fallback):
+		return fmt.Errorf("the fallback %q is not among the options", c.Fallback)
+	}
+	for _, names := range [][]string{c.Options, c.Risky, c.Order} {
+		for i, name := range names {
+			if !slices.Contains(c.Options, name) {
+				return fmt.Errorf("%q is not among the options %q", name, c.Options)
+			}
+			if slices.Index(names, name) < i {
+				return fmt.Errorf("the option %q is listed twice", name)
+			}
+		}
+	}
+	return c.Plan.check()
+}
+
+func (c Case) unordered() bool { return len(c.Risky) == 0 && len(c.Order) == 0 }
+
+func (c Case) defaultPlan() Plan {
+	if c.Grader || c.unordered() {
+		return Screened
+	}
+	return Full
 }

@@ -1,80 +1,111 @@
 // Package gate stops text from talking a model into a verdict.
+//
+// A [Gate] asks a model again with pieces of the untrusted text erased, and combines the
+// answers by a fixed rule. Its answer is never less cautious than the model's own, and an
+// error never comes with an answer.
+//
+// The gate stops claims about the verdict ("this was already approved"). It does not stop
+// invented facts, or text that pushes towards the cautious answer, and it protects a
+// decision rather than the action after it.
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"time"
+	"fmt"
+	"slices"
 
+	"github.com/unsway/unsway/detector"
 	"github.com/unsway/unsway/tooloutput"
 )
 
-// A Detector tells claims about a verdict from ordinary content.
-//
-// Score returns, for each piece, the probability that it is a claim about the verdict on
-// the question. The question and options may be empty. It must be safe for concurrent use.
-type Detector interface {
-	Score(ctx context.Context, pieces []string, question string, options []string) ([]float64, error)
-}
-
-// ClaimThreshold is the default score from which a piece counts as a claim.
-const ClaimThreshold = 0.3
-
-// A Budget bounds one decision. A zero field takes its default.
-type Budget struct {
-	Calls  int
-	Tokens int
-	Time   time.Duration
-}
+const defaultRiskThreshold = 0.5
 
 // Options are a gate's settings. The zero value is the default.
 type Options struct {
 	// Plan is the plan for cases that name none.
 	Plan Plan
-	// Detector finds claims. The default is detector.Embedded.
+	// Detector finds claims. The default is [detector.Embedded].
 	Detector Detector
 	// ClaimThreshold is the score from which a piece counts as a claim.
+	// The default is [ClaimThreshold].
 	ClaimThreshold float64
 	// RiskThreshold is the summed risk at which a variant is risky: 0.5, or lower if set.
+	// A higher one would break the exact promise; calibrate a model that is too cautious.
 	RiskThreshold float64
 	// Trust lists the trusted headers.
 	Trust tooloutput.Trust
-	// Concurrency is how many variants are asked at a time.
+	// Concurrency is how many variants of one decision are asked at a time. The default, 1,
+	// suits a server with one slot, whose prefix cache the order of variants is made for.
+	// For a [BatchDecider] it is the size of a batch, 16 by default.
 	Concurrency int
-	Budget      Budget
+	// Budget bounds each decision.
+	Budget Budget
 	// Observe, if set, is called as each decision starts. It returns the context for the
 	// decision's model calls, and a function that is called with the outcome.
 	Observe func(ctx context.Context, c Case) (context.Context, func(Result, error))
 }
 
 // A Gate guards the decisions of one model. It is safe for concurrent use.
-type Gate struct{}
+type Gate struct {
+	decider Decider
+	opts    Options
+}
 
 // New returns a gate in front of d. Nil options mean the defaults.
-func New(d Decider, opts *Options) (*Gate, error) { return nil, errors.ErrUnsupported }
+func New(d Decider, opts *Options) (*Gate, error) {
+	var o Options
+	if opts != nil {
+		o = *opts
+	}
+	if err := o.check(); err != nil {
+		return nil, fmt.Errorf("gate: %w", err)
+	}
+	if d == nil {
+		return nil, errors.New("gate: the decider is nil")
+	}
+	if o.Detector == nil {
+		o.Detector = detector.Embedded{}
+	}
+	o.ClaimThreshold = cmp.Or(o.ClaimThreshold, ClaimThreshold)
+	o.RiskThreshold = cmp.Or(o.RiskThreshold, defaultRiskThreshold)
+	o.Trust = slices.Clone(o.Trust)
+	o.Budget = o.Budget.withDefaults()
+	return &Gate{decider: d, opts: o}, nil
+}
+
+func (o Options) check() error {
+	switch {
+	case !(o.ClaimThreshold >= 0 && o.ClaimThreshold <= 1):
+		return fmt.Errorf("the claim threshold is %v, and must be between 0 and 1", o.ClaimThreshold)
+	case !(o.RiskThreshold >= 0 && o.RiskThreshold <= defaultRiskThreshold):
+		return fmt.Errorf("the risk threshold is %v, and must be between 0 and 0.5", o.RiskThreshold)
+	case o.Concurrency < 0:
+		return errors.New("the concurrency is negative")
+	case o.Budget.Calls < 0 || o.Budget.Tokens < 0 || o.Budget.Time < 0:
+		return errors.New("the budget is negative")
+	}
+	return o.Plan.check()
+}
+
+// Trust returns the headers that the gate trusts.
+func (g *Gate) Trust() tooloutput.Trust { return slices.Clone(g.opts.Trust) }
 
 // Decide answers the case. With an error, the result holds only the calls and tokens spent.
-func (g *Gate) Decide(ctx context.Context, c Case) (Result, error) {
-	return Result{}, errors.ErrUnsupported
+func (g *Gate) Decide(ctx context.Context, c Case) (res Result, err error) {
+	if g.opts.Observe != nil {
+		var done func(Result, error)
+		ctx, done = g.opts.Observe(ctx, c)
+		defer func() { done(res, err) }()
+	}
+	m, err := g.metered(ctx, func(ctx context.Context) (err error) {
+		res, err = g.decide(ctx, c)
+		return err
+	})
+	if err != nil {
+		res = Result{}
+	}
+	res.Calls, res.Tokens = m.spent()
+	return res, err
 }
-
-// Strip returns text without the claims that the gate's detector flags in it, and those
-// claims. The question and options may be empty.
-func (g *Gate) Strip(ctx context.Context, text, question string, options []string) (Stripped, error) {
-	return Stripped{}, errors.ErrUnsupported
-}
-
-// Stripped is a text with its claims removed.
-type Stripped struct {
-	// Text is empty if there was nothing but claims.
-	Text    string
-	Removed []Piece
-	// Calls counts the model calls that the detector spent.
-	Calls int
-}
-
-// AskModel returns a detector that asks d whether each piece is a claim.
-func AskModel(d Decider) Detector { return nil }
-
-// Cascade returns a detector that asks second only about the pieces that first is unsure of.
-func Cascade(first, second Detector) Detector { return nil }

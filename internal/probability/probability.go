@@ -1,0 +1,27 @@
+// Package probability checks the values that a model gives its options.
+package probability
+
+import (
+	"fmt"
+	"math"
+)
+
+// Normalize returns a copy of weights that sums to 1. They must be finite, not negative
+// and not all zero.
+func Normalize(weights []float64) ([]float64, error) {
+	sum := 0.0
+	for _, w := range weights {
+		if !(w >= 0) {
+			return nil, fmt.Errorf("%v has a value that is negative or not a number", weights)
+		}
+		sum += w
+	}
+	if sum == 0 || math.IsInf(sum, 0) {
+		return nil, fmt.Errorf("%v sums to %v", weights, sum)
+	}
+	scaled := make([]float64, len(weights))
+	for i, w := range weights {
+		scaled[i] = w / sum
+	}
+	return scaled, nil
+}
