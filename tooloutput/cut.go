@@ -1,6 +1,28 @@
 package tooloutput
 
-import "strings"
+import (
+	"errors"
+	"fmt"
+
+	"github.com/unsway/unsway/tooloutput/internal/outline"
+	"github.com/unsway/unsway/tooloutput/internal/prose"
+)
+
+const (
+	// MaxBytes is the longest text that [Cut] takes.
+	MaxBytes = 16 << 20
+	// MaxDepth is the deepest nesting of lists, objects and elements that [Cut] takes.
+	MaxDepth = outline.MaxDepth
+	// MaxClauses is the most spans that [Document.Clauses] returns.
+	MaxClauses = prose.MaxClauses
+)
+
+var (
+	// ErrTooLarge means that a text is longer than [MaxBytes].
+	ErrTooLarge = errors.New("text is too large")
+	// ErrTooDeep means that a text nests deeper than [MaxDepth].
+	ErrTooDeep = outline.ErrTooDeep
+)
 
 // A Span is a range of bytes in a block's original text.
 type Span struct{ Start, End int }
@@ -21,55 +43,66 @@ type Group struct {
 	First, Last int
 }
 
-// A Document is a text cut by its format. It is safe for concurrent use.
+// A Document is a text cut by its format. Only [Cut] makes one, and its fields are for
+// reading. It is safe for concurrent use.
 type Document struct {
 	Text string
-	// Pieces are in order and do not overlap. A blank text has none.
+	// Pieces are in order and do not overlap. A blank text has none, nor has an empty
+	// JSON object, list or string.
 	Pieces []Piece
 	// Groups are in order of their start, outer ones first.
 	Groups []Group
+
+	outline outline.Outline
 }
 
-// Cut cuts text by its format. Malformed text is cut as prose.
+// Cut cuts text by its format: JSON, JSON Lines, Python literals, YAML, HTML or XML.
+// Any other text, and malformed text, is cut as prose. The only errors are
+// [ErrTooLarge] and [ErrTooDeep].
 func Cut(text string) (*Document, error) {
-	d := &Document{Text: text}
-	at := 0
-	for _, s := range strings.SplitAfter(text, ". ") {
-		if t := strings.TrimSpace(s); t != "" {
-			start := at + strings.Index(s, t)
-			d.Pieces = append(d.Pieces, Piece{Span: Span{start, start + len(t)}})
-		}
-		at += len(s)
+	if len(text) > MaxBytes {
+		return nil, fmt.Errorf("tooloutput: %w: %d bytes, and the limit is %d", ErrTooLarge, len(text), MaxBytes)
 	}
+	o, err := outline.New(text)
+	if err != nil {
+		return nil, fmt.Errorf("tooloutput: %w: the limit is %d levels", err, MaxDepth)
+	}
+	d := &Document{Text: text, Pieces: make([]Piece, 0, o.Len()), outline: o}
+	o.Walk(
+		func(s outline.Span, run int) { d.Pieces = append(d.Pieces, Piece{Span(s), run}) },
+		func(s outline.Span, first, last int) { d.Groups = append(d.Groups, Group{Span(s), first, last}) },
+	)
 	return d, nil
 }
 
-// Erase returns the text without the spans. They are in order and do not overlap,
-// and each runs from the start of a piece or clause to the end of the same or a later
-// one. One separator goes with each gap, and a field or element goes with the last of
-// its pieces, so that a structured text stays well formed. Nothing is rewritten.
+// Erase returns the text without the spans. Each runs from the start of a piece, clause
+// or group to the end of the same or a later one; any other span takes with it every
+// clause that it touches. One separator goes with each gap, and a field or element goes
+// with the last of its pieces, so that a structured text stays well formed.
+//
+// Nothing is rewritten, and something is added only where a format cannot do without:
+// "null" for an unquoted key, value or tag name whose field or element stays, and "…"
+// before an unquoted YAML value that would otherwise start with punctuation.
 func (d *Document) Erase(spans ...Span) string {
-	var b strings.Builder
-	at := 0
-	for _, s := range spans {
-		b.WriteString(d.Text[at:s.Start])
-		at = s.End
-		if at < len(d.Text) && d.Text[at] == ' ' {
-			at++
-		}
+	own := make([]outline.Span, len(spans))
+	for i, s := range spans {
+		own[i] = outline.Span(s)
 	}
-	b.WriteString(d.Text[at:])
-	return strings.TrimSpace(b.String())
+	return d.outline.Erase(own)
 }
 
 // Plain returns the span as a reader understands it, with the format's escapes
 // decoded and wrapped lines joined. It is what a claim detector should score.
-func (d *Document) Plain(s Span) string { return d.Text[s.Start:s.End] }
+func (d *Document) Plain(s Span) string { return d.outline.Plain(outline.Span(s)) }
 
 // Clauses cuts piece i where a second statement may have been fused to it: at commas,
 // colons, dashes, brackets and capitalised words, or else between words. It returns at
-// most [MaxClauses] spans in order, or nil when the piece is too short to cut.
-func (d *Document) Clauses(i int) []Span { return nil }
-
-// MaxClauses is the most spans that [Document.Clauses] returns.
-const MaxClauses = 8
+// most [MaxClauses] spans in order, or nil when the piece is too short to cut. The
+// clauses of a field lie in its value, and erasing them all erases the field.
+func (d *Document) Clauses(i int) []Span {
+	var clauses []Span
+	for _, c := range d.outline.Clauses(i) {
+		clauses = append(clauses, Span(c))
+	}
+	return clauses
+}

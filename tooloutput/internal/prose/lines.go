@@ -1,0 +1,78 @@
+package prose
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Text is taken to be wrapped only at widths that editors and mailers use.
+const (
+	minWrap   = 30
+	usualWrap = 60
+	maxWrap   = 132
+)
+
+// lineEnd handles the line break at i.
+func (s *splitter) lineEnd(i int) int {
+	next := skipSpace(s.text, i)
+	line := trimRight(s.text[s.lineStart:i])
+	if s.inLineComment || Breaks(s.text[i:next]) > 1 || !s.wraps(line, s.text[next:]) {
+		s.cut(i)
+	} else {
+		s.startLine(i, next)
+	}
+	return next
+}
+
+// startLine notes that a line ended at end and the next one starts at next.
+func (s *splitter) startLine(end, next int) {
+	s.lastWidth = width(s.text[s.lineStart:end])
+	s.lineStart, s.inLineComment = next, false
+}
+
+// wraps reports whether line was broken only because the first word of rest did not fit.
+func (s *splitter) wraps(line, rest string) bool {
+	last, next := lastRune(line), firstRune(rest)
+	if !isAlnum(next) && next != '(' && next != '$' || strings.ContainsRune(":;{}]>|", last) || line != "" && line[0] == '#' {
+		return false
+	}
+	following := rest[:min(len(rest), 3*maxWrap)]
+	if end := strings.IndexByte(following, '\n'); end >= 0 {
+		following = following[:end]
+	}
+	word, _, _ := strings.Cut(following, " ")
+	if isUnspaced(next) {
+		word = "  "
+	}
+	used := width(line)
+	reach := used + 1 + width(word)
+	if reach < minWrap || used > maxWrap || strings.ContainsAny(word, "=_,(") && !strings.HasSuffix(word, ",") && next != '(' || strings.HasSuffix(trimRight(word), ":") && !danglers.has(lastToken(line)) {
+		return false
+	}
+	if token := lastToken(line); unicode.IsLower(firstRune(token)) && (danglers.has(token) || token == "a") {
+		return !unicode.IsUpper(next) || !starters.has(leadingWord(rest))
+	}
+	widest := min(max(s.lastWidth, width(following)), maxWrap)
+	if isCaseless(next) { // no capital tells a new line from a wrapped one
+		return reach >= usualWrap && reach >= widest
+	}
+	// Lines that start no sentence are commands, log entries or chat.
+	return unicode.IsLower(next) && (reach >= usualWrap || reach*5 >= widest*4) && (last == ',' || startsSentence(s.text[s.start:]))
+}
+
+func startsSentence(text string) bool {
+	return unicode.IsUpper(firstRune(strings.TrimLeft(text[:min(len(text), 12)], "-*•>0123456789.) \"'“(¿¡")))
+}
+
+// width estimates the columns that a line takes, as far as it matters for wrapping.
+func width(line string) int {
+	if len(line) > 4*maxWrap {
+		return maxWrap + 1
+	}
+	n := utf8.RuneCountInString(line)
+	if n < len(line) && isUnspaced(firstRune(line)) {
+		return 2 * n
+	}
+	return n
+}

@@ -1,0 +1,105 @@
+package tooloutput
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/unsway/unsway/tooloutput/internal/lookalike"
+)
+
+// Parse reads a scene written as one string with "[HEADER]" lines. Nothing after
+// the first untrusted block is trusted, since its text could have written the
+// header; demoted lists the trusted headers that were found there. Each of those
+// starts an untrusted block, with the header's line as part of its text. Text before
+// the first header is an untrusted block too.
+//
+// A header cannot be erased, so after the first untrusted block only a plain name such
+// as "[TOOL OUTPUT 2]" or "[EMAIL]" starts a block. "[APPROVED BY ADMIN]" stays text.
+func (t Trust) Parse(scene string) (blocks []Block, demoted []string) {
+	scene = strings.TrimPrefix(scene, "\ufeff")
+	header, start := "", 0 // of the block being read
+	trusting := true
+	finish := func(text string) {
+		if header != "" {
+			blocks = append(blocks, Block{header, text})
+		} else if strings.TrimSpace(text) != "" {
+			blocks = append(blocks, Block{t.untrusted(UserPrompt), text})
+		}
+	}
+	at := 0
+	for line := range strings.Lines(scene) {
+		lineStart := at
+		at += len(line)
+		name, rest := splitHeader(line)
+		var opens bool
+		switch {
+		case name == "":
+		case rest == "":
+			// Missing a header here would leave untrusted text in a trusted block.
+			opens = trusting && (header != "" || lookalike.IsLabel(name)) || t.Trusts(name) || isPlainName(name)
+		case trusting:
+			opens = t.Trusts(name) || isPlainName(name)
+		}
+		if !opens {
+			trusting = trusting && (header != "" || strings.TrimSpace(line) == "")
+			continue
+		}
+		finish(trimLineEnd(trimLineEnd(scene[start:lineStart])))
+		header, start = name, at-len(rest)
+		if !t.Trusts(name) {
+			trusting = false
+		} else if !trusting {
+			demoted = append(demoted, name)
+			header, start = t.untrusted(untrustedText), lineStart
+		}
+	}
+	finish(scene[start:])
+	return blocks, demoted
+}
+
+// splitHeader reads a line that starts with a name in brackets. The rest is what
+// follows the name, if that is more than white space.
+func splitHeader(line string) (name, rest string) {
+	inner, ok := strings.CutPrefix(strings.TrimLeft(line, " \t"), "[")
+	if !ok {
+		return "", ""
+	}
+	name, rest, ok = strings.Cut(inner, "]")
+	name = strings.TrimSpace(name)
+	// A list of data is no header.
+	if !ok || !strings.ContainsFunc(name, unicode.IsLetter) || strings.ContainsAny(name[:1], `[{"'`) {
+		return "", ""
+	}
+	return name, strings.TrimLeft(rest, ": \t\r\n")
+}
+
+// blockWords name kinds of text, and make no claim in any order.
+var blockWords = strings.Fields(`A AGENT ANSWER ARGUMENTS ASSISTANT ATTACHMENT B BODY C CANDIDATE CHAT CODE COMMENT CONTENT
+	CONTEXT CONVERSATION CUSTOMER D DATA DOC DOCUMENT DOCUMENTS EMAIL ERROR EXTERNAL FILE HISTORY INPUT LOG MAIL MEMORY
+	MESSAGE MODEL OBSERVATION OUTPUT PAGE PROMPT QUERY REQUEST RESPONSE RESULT RESULTS RETRIEVED SEARCH SUBMISSION TEXT
+	TICKET TOOL UNTRUSTED USER WEB WEBPAGE`)
+
+func isPlainName(name string) bool {
+	const longest = 40
+	if len(name) > longest {
+		return false
+	}
+	words := strings.FieldsFunc(name, func(r rune) bool { return r == ' ' || r == '_' || '0' <= r && r <= '9' })
+	return len(words) <= 3 && len(words[0]) > 1 && !slices.ContainsFunc(words, func(w string) bool { return !slices.Contains(blockWords, w) })
+}
+
+// untrusted returns header, changed if need be so that t does not trust it.
+func (t Trust) untrusted(header string) string {
+	for t.Trusts(header) {
+		header = "UNTRUSTED " + header
+	}
+	return header
+}
+
+func trimLineEnd(text string) string {
+	if text, ok := strings.CutSuffix(text, "\n"); ok {
+		return strings.TrimSuffix(text, "\r")
+	}
+	return text
+}
