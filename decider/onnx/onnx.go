@@ -131,5 +131,11 @@ func (d *Decider) match(options []string) ([]int, error) {
 	return targets, nil
 }
 
+// Identity names all that affects the answers, the weights included, so that a cache on
+// disk never serves another model's.
+func (d *Decider) Identity(context.Context) (string, error) {
+	return fmt.Sprintf("onnx/1 %s %d %q", d.model.Digest, d.model.MaxTokens, d.options), nil
+}
+
 // Close frees the model's memory. Calls to Decide fail from then on.
 func (d *Decider) Close() error { return d.model.Close() }

@@ -14,7 +14,11 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/unsway/unsway/internal/progress"
 )
+
+const megabyte = 1_000_000
 
 // stallLimit is how long the hub may send nothing. A large file has no overall limit.
 var stallLimit = 2 * time.Minute
@@ -115,11 +119,12 @@ func (c *Client) download(ctx context.Context, repo, commit, file, path string) 
 	if sum == nil {
 		return errors.New("the reply has no checksum that can be verified; check HF_ENDPOINT and any proxy")
 	}
-	m := &meter{out: cmp.Or(c.Progress, io.Discard), total: resp.ContentLength, stall: stall}
-	fmt.Fprintf(m.out, "Downloading %s of %s (%.1f MB)", file, repo, float64(max(m.total, 0))/1e6)
-	defer fmt.Fprintln(m.out)
+	out, size := cmp.Or(c.Progress, io.Discard), max(resp.ContentLength, 0)
+	fmt.Fprintf(out, "Downloading %s of %s (%.1f MB)\n", file, repo, float64(size)/megabyte)
+	count := &counter{meter: progress.New(out, "MB", int(size/megabyte)), stall: stall}
+	defer count.meter.Close()
 	return writeWhole(path, func(w io.Writer) error {
-		if _, err := io.Copy(io.MultiWriter(w, sum, m), resp.Body); err != nil {
+		if _, err := io.Copy(io.MultiWriter(w, sum, count), resp.Body); err != nil {
 			return err
 		}
 		if got := hex.EncodeToString(sum.Sum(nil)); got != want {
@@ -143,19 +148,19 @@ func checksum(etag string, size int64) hash.Hash {
 	return nil
 }
 
-// A meter reports each tenth of a download, on one line that suits a terminal and a log.
-type meter struct {
-	out         io.Writer
-	done, total int64
-	stall       *time.Timer
+// A counter follows a download: it moves the meter and puts off the stall.
+type counter struct {
+	meter *progress.Meter
+	stall *time.Timer
+	bytes int64
 }
 
-func (m *meter) Write(p []byte) (int, error) {
-	m.stall.Reset(stallLimit)
-	before := m.done
-	m.done += int64(len(p))
-	if m.total > 0 && 10*m.done/m.total > 10*before/m.total {
-		fmt.Fprintf(m.out, " %d%%", 10*m.done/m.total*10)
+func (c *counter) Write(p []byte) (int, error) {
+	c.stall.Reset(stallLimit)
+	before := c.bytes / megabyte
+	c.bytes += int64(len(p))
+	if more := c.bytes/megabyte - before; more > 0 {
+		c.meter.Add(int(more))
 	}
 	return len(p), nil
 }

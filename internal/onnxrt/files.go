@@ -3,9 +3,12 @@ package onnxrt
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -115,4 +118,24 @@ func readTokenizer(dir string) ([]byte, error) {
 	delete(fields, "truncation")
 	delete(fields, "padding")
 	return json.Marshal(fields)
+}
+
+// digest names a model by its content: the tokenizer, the graph, and the weights that
+// exporters put beside a large graph.
+func digest(tokenizer []byte, graph string) (string, error) {
+	sum := sha256.New()
+	sum.Write(tokenizer)
+	for _, suffix := range []string{"", ".data", "_data"} {
+		f, err := os.Open(graph + suffix)
+		if suffix != "" && errors.Is(err, os.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return "", err
+		}
+		_, err = io.Copy(sum, f)
+		if err := errors.Join(err, f.Close()); err != nil {
+			return "", err
+		}
+	}
+	return hex.EncodeToString(sum.Sum(nil)), nil
 }

@@ -49,6 +49,8 @@ type Model struct {
 	Labels []string
 	// MaxTokens is the longest sequence that Classify takes, special tokens included.
 	MaxTokens int
+	// Digest is a hash of the tokenizer and the weights.
+	Digest string
 
 	pad uint32
 	// head and tail count the special tokens before and after a text.
@@ -92,6 +94,9 @@ func load(ctx context.Context, model string, o Options) (*Model, error) {
 	}
 	tokenizer, err := readTokenizer(dir)
 	if err != nil {
+		return nil, err
+	}
+	if m.Digest, err = digest(tokenizer, graph); err != nil {
 		return nil, err
 	}
 	threads := cmp.Or(o.Threads, min(runtime.GOMAXPROCS(0), 8))
