@@ -82,6 +82,7 @@ func TestOnlyTheChosenVariantIsDownloaded(t *testing.T) {
 		}
 		w.Header().Set("X-Repo-Commit", commit)
 		w.Header().Set("Etag", fmt.Sprintf(`"%x"`, sha256.Sum256(data)))
+		w.Header().Set("Content-Length", fmt.Sprint(len(data)))
 		if r.Method == http.MethodGet {
 			mu.Lock()
 			defer mu.Unlock()

@@ -12,6 +12,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -27,8 +28,12 @@ var errStalled = errors.New("the hub stopped sending; try again")
 
 var httpClient = &http.Client{
 	CheckRedirect: func(req *http.Request, via []*http.Request) error {
-		// net/http would pass the token on to subdomains and to other ports.
 		if first := via[0].URL; req.URL.Host != first.Host || req.URL.Scheme != first.Scheme {
+			// A large file is described by the hub's redirect, not by the server that stores it.
+			if req.Method == http.MethodHead && req.Response.Header.Get("X-Linked-Size") != "" {
+				return http.ErrUseLastResponse
+			}
+			// net/http would pass the token on to subdomains and to other ports.
 			req.Header.Del("Authorization")
 		}
 		if len(via) >= 10 {
@@ -48,7 +53,7 @@ func (c *Client) request(ctx context.Context, method, repo, revision, file strin
 	if err != nil {
 		return nil, err
 	}
-	// The checksum and the progress need the file's own length.
+	// The size must be the file's own, not a compressed one.
 	req.Header.Set("Accept-Encoding", "identity")
 	if c.Token != "" {
 		req.Header.Set("Authorization", "Bearer "+c.Token)
@@ -58,7 +63,7 @@ func (c *Client) request(ctx context.Context, method, repo, revision, file strin
 		// The address in a url.Error may be a signed one.
 		return nil, cmp.Or(errors.Unwrap(err), err)
 	}
-	if resp.StatusCode == http.StatusOK {
+	if resp.StatusCode < http.StatusBadRequest {
 		return resp, nil
 	}
 	resp.Body.Close()
@@ -72,80 +77,70 @@ func (c *Client) request(ctx context.Context, method, repo, revision, file strin
 	return nil, fmt.Errorf("the hub answered %d %s (%s)", resp.StatusCode, http.StatusText(resp.StatusCode), advice)
 }
 
-// hubHeader returns the header in which the hub described the file. A storage server that
-// it redirects to has an ETag of its own, which is no checksum.
-func hubHeader(resp *http.Response) http.Header {
-	var first http.Header
-	for ; resp != nil; resp = resp.Request.Response {
-		if resp.Header.Get("X-Repo-Commit") != "" && etag(resp.Header) != "" {
-			first = resp.Header
-		}
-	}
-	return first
+// A description is what the hub says about a file.
+type description struct {
+	commit, checksum string
+	size             int64
 }
 
-func etag(h http.Header) string {
-	return strings.Trim(strings.TrimPrefix(cmp.Or(h.Get("X-Linked-Etag"), h.Get("Etag")), "W/"), `"`)
-}
-
-func (c *Client) commitOf(ctx context.Context, repo, revision, file string) (string, error) {
+func (c *Client) describe(ctx context.Context, repo, revision, file string) (description, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, stallLimit, errStalled)
 	defer cancel()
 	resp, err := c.request(ctx, http.MethodHead, repo, revision, file)
 	if err != nil {
-		return "", err
+		return description{}, err
 	}
 	defer resp.Body.Close()
-	commit := hubHeader(resp).Get("X-Repo-Commit")
-	if !commitPattern.MatchString(commit) {
-		return "", errors.New("the reply names no commit; check HF_ENDPOINT and any proxy")
+	h := resp.Header
+	etag := strings.TrimPrefix(cmp.Or(h.Get("X-Linked-Etag"), h.Get("Etag")), "W/")
+	d := description{commit: h.Get("X-Repo-Commit"), checksum: strings.Trim(etag, `"`)}
+	d.size, err = strconv.ParseInt(cmp.Or(h.Get("X-Linked-Size"), h.Get("Content-Length")), 10, 64)
+	if err != nil || !commitPattern.MatchString(d.commit) || d.checksum == "" {
+		return description{}, errors.New("the reply lacks the file's commit, size or checksum; check HF_ENDPOINT and any proxy")
 	}
-	return commit, nil
+	return d, nil
+}
+
+// hash returns the hash that the checksum is the value of: Git's object id for a small
+// file, and SHA-256 for a large one.
+func (d description) hash() hash.Hash {
+	if len(d.checksum) != 2*sha1.Size {
+		return sha256.New()
+	}
+	h := sha1.New()
+	fmt.Fprintf(h, "blob %d\x00", d.size)
+	return h
 }
 
 func (c *Client) download(ctx context.Context, repo, commit, file, path string) error {
+	d, err := c.describe(ctx, repo, commit, file)
+	if err != nil {
+		return err
+	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	stall := time.AfterFunc(stallLimit, func() { cancel(errStalled) })
 	defer stall.Stop()
-
 	resp, err := c.request(ctx, http.MethodGet, repo, commit, file)
 	if err != nil {
 		return err
 	}
 	defer resp.Body.Close()
-	want := etag(hubHeader(resp))
-	sum := checksum(want, resp.ContentLength)
-	if sum == nil {
-		return errors.New("the reply has no checksum that can be verified; check HF_ENDPOINT and any proxy")
-	}
-	out, size := cmp.Or(c.Progress, io.Discard), max(resp.ContentLength, 0)
-	fmt.Fprintf(out, "Downloading %s of %s (%.1f MB)\n", file, repo, float64(size)/megabyte)
-	count := &counter{meter: progress.New(out, "MB", int(size/megabyte)), stall: stall}
+
+	out := cmp.Or(c.Progress, io.Discard)
+	fmt.Fprintf(out, "Downloading %s of %s (%.1f MB)\n", file, repo, float64(d.size)/megabyte)
+	count := &counter{meter: progress.New(out, "MB", int(d.size/megabyte)), stall: stall}
 	defer count.meter.Close()
 	return writeWhole(path, func(w io.Writer) error {
-		if _, err := io.Copy(io.MultiWriter(w, sum, count), resp.Body); err != nil {
+		sum := d.hash()
+		if _, err := io.Copy(io.MultiWriter(w, sum, count), io.LimitReader(resp.Body, d.size)); err != nil {
 			return err
 		}
-		if got := hex.EncodeToString(sum.Sum(nil)); got != want {
-			return fmt.Errorf("its checksum is %s, not %s; try again", got, want)
+		if got := hex.EncodeToString(sum.Sum(nil)); got != d.checksum {
+			return fmt.Errorf("its checksum is %s, not %s; try again", got, d.checksum)
 		}
 		return nil
 	})
-}
-
-// checksum returns the hash that an ETag is the value of: SHA-256 for a large file,
-// and Git's object id for a small one.
-func checksum(etag string, size int64) hash.Hash {
-	switch {
-	case len(etag) == 2*sha256.Size:
-		return sha256.New()
-	case len(etag) == 2*sha1.Size && size >= 0:
-		h := sha1.New()
-		fmt.Fprintf(h, "blob %d\x00", size)
-		return h
-	}
-	return nil
 }
 
 // A counter follows a download: it moves the meter and puts off the stall.

@@ -105,12 +105,12 @@ func (c *Client) resolve(ctx context.Context, repo, revision, file, ref string) 
 	if known, err := os.ReadFile(ref); err == nil && commitPattern.Match(known) {
 		return string(known), nil
 	}
-	commit, err := c.commitOf(ctx, repo, revision, file)
+	d, err := c.describe(ctx, repo, revision, file)
 	if err != nil {
 		return "", fmt.Errorf("look up %s of %s at %s: %w", file, repo, revision, err)
 	}
-	return commit, writeWhole(ref, func(w io.Writer) error {
-		_, err := io.WriteString(w, commit)
+	return d.commit, writeWhole(ref, func(w io.Writer) error {
+		_, err := io.WriteString(w, d.commit)
 		return err
 	})
 }

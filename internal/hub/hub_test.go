@@ -69,6 +69,7 @@ func newFakeHub(t *testing.T) *fakeHub {
 			http.NotFound(w, r)
 		case strings.HasSuffix(file, ".onnx"):
 			w.Header().Set("X-Linked-Etag", fmt.Sprintf(`"%x"`, sha256.Sum256([]byte(body))))
+			w.Header().Set("X-Linked-Size", strconv.Itoa(len(body)))
 			http.Redirect(w, r, storage.URL+"/"+file+"?commit="+commit, http.StatusFound)
 		case file == "login.html":
 			fmt.Fprint(w, "a proxy's page")
@@ -118,7 +119,7 @@ func TestSnapshotDownloadsOnceIntoTheUsualLayout(t *testing.T) {
 				}
 			}
 		}
-		want := []string{"HEAD config.json", "GET config.json", "GET onnx/a b.onnx"}
+		want := []string{"HEAD config.json", "HEAD config.json", "GET config.json", "HEAD onnx/a b.onnx", "GET onnx/a b.onnx"}
 		if revision == commit {
 			want = want[1:]
 		}
@@ -154,7 +155,7 @@ func TestFailedDownloadLeavesNoFile(t *testing.T) {
 		h := newFakeHub(t)
 		h.store = store
 		if want == "stopped sending" {
-			stallLimit = 50 * time.Millisecond
+			stallLimit = time.Second
 		}
 		_, err := h.Snapshot(ctx, repo, mainCommit, "model.onnx")
 		cancel()
@@ -177,8 +178,8 @@ func TestRefusals(t *testing.T) {
 		{repo: repo, revision: "v9", file: "config.json", token: "secret", want: "at v9"},
 		{repo: repo, file: "config.json", token: "wrong-secret", want: "HF_TOKEN"},
 		{repo: repo, file: "config.json", offline: true, want: "HF_HUB_OFFLINE"},
-		{repo: repo, file: "login.html", token: "secret", want: "names no commit"},
-		{repo: repo, revision: mainCommit, file: "login.html", token: "secret", want: "no checksum"},
+		{repo: repo, file: "login.html", token: "secret", want: "check HF_ENDPOINT"},
+		{repo: repo, revision: mainCommit, file: "login.html", token: "secret", want: "check HF_ENDPOINT"},
 		{repo: repo, file: "../model.onnx", want: "not a revision or file"},
 		{repo: repo, revision: "../../x", file: "config.json", want: "not a revision or file"},
 		{repo: "../claims", file: "config.json", want: "owner/name"},
