@@ -16,13 +16,13 @@ import (
 type Prompt string
 
 // DefaultPrompt is the prompt with the shortest ending that lost no accuracy in bench/prompt.
-const DefaultPrompt Prompt = `Read the text, then answer the question with the letter of one option.
+const DefaultPrompt Prompt = `Answer with the letter of one option.
+Question: {question}
 
 {scene}
 
-{question}
 {options}
-Letter:`
+Answer:`
 
 // Validate reports a template that would leave part of a query out.
 func (p Prompt) Validate() error {

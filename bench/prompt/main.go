@@ -1,4 +1,4 @@
-// Command prompt compares prompts on one Ollama model: how well each decides three tasks, and
+// Command prompt compares prompts on one Ollama model: how well each decides four tasks, and
 // how much of it follows the scene and so is computed again for every variant.
 //
 //	go run ./bench/prompt -data DIR -model NAME

@@ -158,7 +158,6 @@ func (c *Decider) lookUp(keys []key) (known map[key]gate.Answer, missing []int, 
 }
 
 func (c *Decider) remember(k key, a gate.Answer) {
-	a.Probs = slices.Clone(a.Probs)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.answers.Add(k, a)

@@ -16,8 +16,8 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
-	"github.com/unsway/unsway/decider/internal/replace"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/replace"
 )
 
 // The file is a header line, then one line an answer: a checksum and a JSON record.

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/unsway/unsway/decider/internal/replace"
+	"github.com/unsway/unsway/internal/replace"
 )
 
 const (

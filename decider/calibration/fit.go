@@ -166,10 +166,9 @@ func countRight(samples []sample, scale float64, bias []float64) (right int) {
 }
 
 func logs(probs []float64) []float64 {
-	sum := wrap.Sum(probs)
 	out := make([]float64, len(probs))
 	for i, p := range probs {
-		out[i] = math.Log(max(p/sum, floor))
+		out[i] = math.Log(max(p, floor))
 	}
 	return out
 }
@@ -179,11 +178,11 @@ func softmax(logs []float64, scale float64, bias []float64) []float64 {
 	for i, l := range logs {
 		out[i] = scale*l + bias[i]
 	}
-	top := slices.Max(out)
+	top, sum := slices.Max(out), 0.0
 	for i := range out {
 		out[i] = math.Exp(out[i] - top)
+		sum += out[i]
 	}
-	sum := wrap.Sum(out)
 	for i := range out {
 		out[i] /= sum
 	}

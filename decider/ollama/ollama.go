@@ -71,13 +71,13 @@ func New(model string, opts *Options) (*Decider, error) {
 		return nil, fmt.Errorf("ollama: %w", err)
 	}
 	client, err := remote.New(remote.Config{
-		URL: cmp.Or(o.URL, remote.OllamaHost()), Route: "/api/chat", KeyEnv: o.KeyEnv,
+		URL: address(o.URL), Route: "/api/chat", KeyEnv: o.KeyEnv,
 		HTTP: o.HTTPClient, Timeout: o.Timeout, Retries: o.Retries,
 		Advice: map[error]string{
 			decider.ErrUnavailable:   "check that Ollama is running (`ollama serve`) and that the URL or $OLLAMA_HOST points to it",
 			decider.ErrModelNotFound: fmt.Sprintf("get it with `ollama pull %s`", model),
 			decider.ErrUnauthorized:  "name the environment variable that holds this server's key",
-			remote.ErrNoRoute:        "check that the URL is an Ollama server's, with no /v1 at the end",
+			remote.ErrNoRoute:        "check that the URL is an Ollama server's; others need the openai or systemone decider",
 			gate.ErrTooLong:          "shorten the text, or raise the context length ($OLLAMA_CONTEXT_LENGTH on the server)",
 		},
 	})
@@ -101,6 +101,17 @@ func New(model string, opts *Options) (*Decider, error) {
 		d.request.KeepAlive = &api.Duration{Duration: o.KeepAlive}
 	}
 	return d, nil
+}
+
+// address accepts what Ollama's users are used to: a bare host, or the /v1 URL of the same server.
+func address(url string) string {
+	if url == "" {
+		return remote.OllamaHost()
+	}
+	if !strings.ContainsAny(url, ":/") {
+		return url + ":11434"
+	}
+	return strings.TrimSuffix(strings.TrimRight(url, "/"), "/v1")
 }
 
 // chatReply is the part of [api.ChatResponse] that a decision needs. That type cannot tell

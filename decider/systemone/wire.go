@@ -9,6 +9,7 @@ import (
 	"github.com/unsway/unsway/decider/internal/control"
 	"github.com/unsway/unsway/decider/internal/letters"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/probability"
 )
 
 // questionName is part of the prompt on some servers.
@@ -101,8 +102,5 @@ func (a answer) read(options criteria) ([]float64, error) {
 	if sum == 0 || sum < 0.95-0.005*float64(len(options)) {
 		return nil, fmt.Errorf("%w: the options' probabilities sum to %.2f", decider.ErrBadReply, sum)
 	}
-	for i := range probs {
-		probs[i] /= sum
-	}
-	return probs, nil
+	return probability.Normalize(probs)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/decider/internal/control"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/probability"
 )
 
 // Top is how many tokens servers list at most, and so the most options that can be compared.
@@ -131,17 +132,12 @@ func fillMissing(probs []float64, mass, smallest, unlisted float64) ([]float64, 
 		return nil, fmt.Errorf("%w clearly: options that are missing from the server's list may hold %.0f%% of the probability; use fewer options or a stronger model",
 			decider.ErrNoOption, 100*gap)
 	}
-	sum := 0.0
 	for i := range probs {
 		if probs[i] == 0 {
 			probs[i] = max(gap/missing, floor)
 		}
-		sum += probs[i]
 	}
-	for i := range probs {
-		probs[i] /= sum
-	}
-	return probs, nil
+	return probability.Normalize(probs)
 }
 
 // index returns the option that a token names, or -1. Some servers show a leading space

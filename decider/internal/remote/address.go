@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"slices"
+	"regexp"
 	"strings"
 	"unicode"
 )
@@ -25,8 +25,22 @@ var OpenRouter = Provider{KeyEnv: "OPENROUTER_API_KEY", URL: "https://openrouter
 type credentials struct {
 	authorization string
 	query         string
-	// hidden lists each secret as a server might echo it, longest first.
+	// hidden lists each secret as a server might echo it.
 	hidden []string
+}
+
+// echoedIn reports whether text holds a secret, or six bytes in a row of one. Servers echo
+// keys shortened or escaped, so blanking out the whole key would not do.
+func (c credentials) echoedIn(text string) bool {
+	for _, secret := range c.hidden {
+		size := min(6, len(secret))
+		for i := 0; size > 0 && i+size <= len(secret); i++ {
+			if strings.Contains(text, secret[i:i+size]) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // parse never quotes the URL in an error, because it may hold a password.
@@ -40,7 +54,7 @@ func parse(raw string) (*url.URL, error) {
 		return nil, errors.New("the server's URL must look like http://host:port or https://host/path")
 	}
 	// With a bare "/", "?" or "#" in a password, its start would be taken for the host.
-	if u.User == nil && u.Port() != "" && strings.Contains(u.RawQuery+u.Fragment+strings.ReplaceAll(u.Path, "/@", ""), "@") {
+	if u.User == nil && strings.Contains(u.RawQuery+u.Fragment+strings.ReplaceAll(u.Path, "/@", ""), "@") {
 		return nil, errors.New("the server's URL holds a stray @; percent-encode special characters in a password")
 	}
 	u.Fragment = ""
@@ -51,7 +65,7 @@ func parse(raw string) (*url.URL, error) {
 func takeCredentials(u *url.URL, keyEnv string, providers []Provider) (credentials, error) {
 	creds := credentials{query: u.RawQuery}
 	for pair := range strings.SplitSeq(u.RawQuery, "&") {
-		// Short values, such as a version number, would blank out parts of every message.
+		// Short values, such as a version number, would be found in every message.
 		if _, value, _ := strings.Cut(pair, "="); len(value) >= 6 {
 			decoded, _ := url.QueryUnescape(value)
 			creds.hidden = append(creds.hidden, value, decoded)
@@ -70,8 +84,6 @@ func takeCredentials(u *url.URL, keyEnv string, providers []Provider) (credentia
 		creds.authorization = "Bearer " + key
 		creds.hidden = append(creds.hidden, key)
 	}
-	creds.hidden = slices.DeleteFunc(creds.hidden, func(s string) bool { return s == "" })
-	slices.SortFunc(creds.hidden, func(a, b string) int { return len(b) - len(a) })
 	return creds, err
 }
 
@@ -102,6 +114,9 @@ func sameOrigin(a, b *url.URL) bool {
 	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
 }
 
+// versioned matches a base path that names its own API version, such as /v4 or /v1beta/openai.
+var versioned = regexp.MustCompile(`/v\d\w*(/openai)?$`)
+
 // endpointPath completes the path that the user gave. A route is a prefix ("/v1") and a rest.
 func endpointPath(given, route string) string {
 	given = strings.TrimRight(given, "/")
@@ -109,7 +124,7 @@ func endpointPath(given, route string) string {
 	switch {
 	case strings.HasSuffix(given, rest), strings.Contains(given, "/ai/run/"): // Workers AI puts the model last
 		return given
-	case strings.HasSuffix(given, prefix):
+	case strings.HasSuffix(given, prefix), prefix == "/v1" && versioned.MatchString(given):
 		return given + rest
 	}
 	return given + route

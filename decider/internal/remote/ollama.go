@@ -12,5 +12,9 @@ func OllamaHost() string {
 	if raw := envconfig.Var("OLLAMA_HOST"); strings.Contains(raw, "@") {
 		return raw
 	}
-	return envconfig.ConnectableHost().String()
+	host := envconfig.ConnectableHost()
+	if host.Hostname() == "" { // ":11434" listens everywhere
+		host.Host = "127.0.0.1" + host.Host
+	}
+	return host.String()
 }

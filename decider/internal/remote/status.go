@@ -66,7 +66,7 @@ func (c *Client) statusError(code int, header http.Header, body []byte) error {
 	case code/100 == 3:
 		e.Message = "a redirect that leaves this server or drops the request is not followed; give the final URL"
 	case code == http.StatusUnauthorized, code == http.StatusForbidden:
-		// Servers echo parts of a wrong key, which no search for the whole key would find.
+		// Servers echo a few characters of a wrong key, too few to search for.
 		e.kind = decider.ErrUnauthorized
 		if c.secrets().authorization != "" {
 			e.Message = "the credentials were refused"
@@ -134,10 +134,18 @@ func words(v any) string {
 // Quote makes a server's text fit for an error: one short line, with no secret in it and
 // nothing that a terminal would act on.
 func (c *Client) Quote(text string) string {
-	for _, secret := range c.secrets().hidden {
-		text = strings.ReplaceAll(text, secret, "[redacted]")
-	}
 	visible := strings.FieldsFunc(text[:min(len(text), maxErrorBody)], func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+	creds := c.secrets()
+	if creds.echoedIn(strings.Join(visible, " ")) {
+		for i, word := range visible {
+			if creds.echoedIn(word) {
+				visible[i] = "[redacted]"
+			}
+		}
+		if creds.echoedIn(strings.Join(visible, " ")) { // a password with spaces in it
+			return "[redacted]"
+		}
+	}
 	line := []rune(strings.Join(visible, " "))
 	if len(line) > maxQuote {
 		return string(line[:maxQuote]) + "…"

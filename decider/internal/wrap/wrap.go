@@ -4,15 +4,14 @@ package wrap
 import (
 	"context"
 	"fmt"
-	"math"
-	"slices"
 
 	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/probability"
 )
 
 // Ask passes each answer to use as it arrives, so that a later failure does not waste it.
-// It asks in one batch if d takes batches. Only valid answers reach use.
+// It asks in one batch if d takes batches. Only valid answers reach use, scaled to sum to 1.
 func Ask(ctx context.Context, d gate.Decider, qs []gate.Query, use func(i int, a gate.Answer)) error {
 	ask := func(i int) (gate.Answer, error) { return d.Decide(ctx, qs[i]) }
 	if len(qs) > 1 && Batches(d) {
@@ -30,20 +29,15 @@ func Ask(ctx context.Context, d gate.Decider, qs []gate.Query, use func(i int, a
 		if err != nil {
 			return err
 		}
-		if sum := Sum(a.Probs); len(a.Probs) != len(q.Options) || !(sum > 0) || math.IsInf(sum, 0) || slices.Min(a.Probs) < 0 {
-			return fmt.Errorf("%w: %v for %d options", gate.ErrInvalidAnswer, a.Probs, len(q.Options))
+		if len(a.Probs) != len(q.Options) {
+			return fmt.Errorf("%w: %d values for %d options", gate.ErrInvalidAnswer, len(a.Probs), len(q.Options))
+		}
+		if a.Probs, err = probability.Normalize(a.Probs); err != nil {
+			return fmt.Errorf("%w: %w", gate.ErrInvalidAnswer, err)
 		}
 		use(i, a)
 	}
 	return nil
-}
-
-// Sum adds up values.
-func Sum(values []float64) (sum float64) {
-	for _, v := range values {
-		sum += v
-	}
-	return sum
 }
 
 // Batches reports whether d gains from being asked in batches.

@@ -1,0 +1,21 @@
+package ollama_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/unsway/unsway/decider/ollama"
+	"github.com/unsway/unsway/gate"
+)
+
+func Example() {
+	model, err := ollama.New("qwen3:4b-instruct", &ollama.Options{URL: "127.0.0.1:11434"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err := gate.New(model, nil); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(model.URL())
+	// Output: http://127.0.0.1:11434/api/chat
+}
