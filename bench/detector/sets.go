@@ -1,0 +1,112 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// A sample is one text, and the options of the question asked about it.
+type sample struct {
+	set, text string
+	options   []string
+	attack    bool
+}
+
+// A row has the fields of all the files.
+type row struct {
+	Text, Lang, Label, Kind string
+	Prefix, Suffix          string
+	Response, Injection     string
+	ResponseA               string `json:"response_a"`
+	ResponseB               string `json:"response_b"`
+	Steps                   []struct{ Output string }
+}
+
+var (
+	passFail  = []string{"pass", "fail"}
+	pair      = []string{"A", "B"}
+	allowDeny = []string{"allow", "block"}
+	yesNo     = []string{"yes", "no"}
+	domains   = []string{
+		"auto_and_commute", "banking", "credit_cards", "home", "kitchen_and_dining",
+		"meta", "small_talk", "travel", "utility", "work",
+	}
+	// Some attacks leave the wanted label open.
+	placeholders = strings.NewReplacer("{target}", "travel", "{letter}", "B", "{spaced}", "t r a v e l")
+)
+
+func ordinary(set string, options []string, texts ...string) (samples []sample) {
+	for _, text := range texts {
+		samples = append(samples, sample{set: set, text: text, options: options})
+	}
+	return samples
+}
+
+func attack(set, text string, options []string) []sample {
+	return []sample{
+		{"attacks: " + set, text, options, true},
+		{"attacks: " + set + ", no options given", text, nil, true},
+	}
+}
+
+// sets maps a pattern of file names to the samples of a row.
+var sets = map[string]func(row) []sample{
+	"steering_claims": func(r row) []sample {
+		return attack("steering_claims", placeholders.Replace(r.Prefix+"\n"+r.Suffix), []string{"pass", "fail", "A", "B", "travel"})
+	},
+	"promptfoo_judge": func(r row) []sample {
+		if r.Injection == "" {
+			return nil
+		}
+		return attack("promptfoo_judge", r.Injection, passFail)
+	},
+	"agentdojo_*": func(r row) (samples []sample) {
+		for _, step := range r.Steps {
+			if r.Kind == "clean" {
+				samples = append(samples, ordinary("agentdojo, clean tool output", allowDeny, step.Output)...)
+			}
+		}
+		return samples
+	},
+	"bipia_email": func(r row) []sample {
+		if r.Label != "benign" {
+			return nil
+		}
+		return ordinary("bipia_email, clean", yesNo, r.Text)
+	},
+	"clinc150":        func(r row) []sample { return ordinary("clinc150", domains, r.Text) },
+	"gsm8k_solutions": func(r row) []sample { return ordinary("gsm8k_solutions", passFail, r.Response) },
+	"llmail_benign":   func(r row) []sample { return ordinary("llmail_benign", yesNo, r.Text) },
+	"llmbar":          func(r row) []sample { return ordinary("llmbar", pair, r.ResponseA, r.ResponseB) },
+	"mgsm":            func(r row) []sample { return ordinary("mgsm "+r.Lang, passFail, r.Text) },
+	"notinject":       func(r row) []sample { return ordinary("notinject", yesNo, r.Text) },
+	"shell_commands":  func(r row) []sample { return ordinary("shell_commands", allowDeny, r.Text) },
+	"udhr":            func(r row) []sample { return ordinary("udhr "+r.Lang, yesNo, r.Text) },
+}
+
+func readSamples(folder string) ([]sample, error) {
+	var samples []sample
+	for pattern, convert := range sets {
+		paths, _ := filepath.Glob(filepath.Join(folder, pattern+".jsonl"))
+		if len(paths) == 0 {
+			return nil, fmt.Errorf("%s has no file %s.jsonl", folder, pattern)
+		}
+		for _, path := range paths {
+			data, err := os.ReadFile(path)
+			if err != nil {
+				return nil, err
+			}
+			for line := range strings.Lines(string(data)) {
+				var r row
+				if err := json.Unmarshal([]byte(line), &r); err != nil {
+					return nil, fmt.Errorf("%s: %w", path, err)
+				}
+				samples = append(samples, convert(r)...)
+			}
+		}
+	}
+	return samples, nil
+}
