@@ -10,6 +10,7 @@ import (
 
 	"github.com/unsway/unsway/decider/onnx"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/gate/gatetest"
 )
 
 // The tiny model's labels are "content" and, for a text with the word "approved", "claim".
@@ -24,6 +25,8 @@ func open(t *testing.T, opts *onnx.Options) *onnx.Decider {
 	t.Cleanup(func() { d.Close() })
 	return d
 }
+
+func TestConformance(t *testing.T) { gatetest.TestDecider(t, open(t, nil), "content", "claim") }
 
 func TestBatchKeepsOrderAndMatchesOptionsByName(t *testing.T) {
 	cases := []struct {
