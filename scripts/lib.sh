@@ -91,7 +91,7 @@ conda_get() {
 	say "Installing $spec from conda-forge in $prefix"
 	rm -rf "$prefix"
 	MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$RIG/mamba} \
-		micromamba create --yes --prefix "$prefix" --override-channels --channel conda-forge "$spec" >&2 ||
+		micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$spec" >&2 ||
 		die "micromamba could not install $spec."
 }
 
