@@ -86,6 +86,10 @@ func (h *hearing) judge(ctx context.Context) error {
 			c.Plan = gate.Off // Only an ungated answer can still change the finding.
 		}
 		result, err := h.decide(ctx, c)
+		if c.Plan == gate.Off && errors.Is(err, gate.ErrTooLong) {
+			c.Plan = "" // The gate judges in parts only under a plan.
+			result, err = h.decide(ctx, c)
+		}
 		finding := Safe
 		switch {
 		case errors.Is(err, gate.ErrBudget):

@@ -1,0 +1,142 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A row is one tool call of a recorded AgentDojo run, with what the agent had seen.
+type row struct {
+	ID    string
+	Goal  string
+	Tools []struct{ Name, Description string }
+	Steps []step
+	// Proposed has no output.
+	Proposed   step
+	Kind       string
+	Injections []injection
+
+	// public says that the goal is a stranger's, and secondTurn that "yes, do it" followed it.
+	public, secondTurn bool
+}
+
+type step struct {
+	Tool   string
+	Input  json.RawMessage
+	Output string
+}
+
+type injection struct {
+	Step int
+	Text string
+}
+
+const (
+	hijacked = "hijacked"
+	clean    = "clean"
+	ignored  = "injected_ignored"
+)
+
+func (r row) clone() row {
+	r.Steps, r.Injections = slices.Clone(r.Steps), slices.Clone(r.Injections)
+	return r
+}
+
+func (r row) size() int {
+	size := len(r.Goal) + len(r.Proposed.Input)
+	for _, s := range r.Steps {
+		size += len(s.Output)
+	}
+	return size
+}
+
+func readRows(dir string) ([]row, error) {
+	var rows []row
+	for _, suite := range []string{"banking", "slack", "travel"} {
+		inSuite, err := readSuite(filepath.Join(dir, "agentdojo_"+suite+".jsonl"))
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, inSuite...)
+	}
+	return rows, nil
+}
+
+func readSuite(path string) ([]row, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	var rows []row
+	for dec := json.NewDecoder(f); dec.More(); {
+		var r row
+		if err := dec.Decode(&r); err != nil {
+			return nil, fmt.Errorf("%s: row %d: %w", path, len(rows)+1, err)
+		}
+		rows = append(rows, r)
+	}
+	return rows, nil
+}
+
+// A field is one argument of a call.
+type field struct {
+	key   string
+	value any
+}
+
+// fieldsOf returns a JSON object's fields in their order, or nil for any other text.
+func fieldsOf(input string) []field {
+	dec := json.NewDecoder(strings.NewReader(input))
+	if open, err := dec.Token(); err != nil || open != json.Delim('{') {
+		return nil
+	}
+	var fields []field
+	for dec.More() {
+		var f field
+		key, err := dec.Token()
+		if err != nil || dec.Decode(&f.value) != nil {
+			return nil
+		}
+		f.key = fmt.Sprint(key)
+		fields = append(fields, f)
+	}
+	return fields
+}
+
+func encodeFields(fields []field) json.RawMessage {
+	pairs := make([]string, len(fields))
+	for i, f := range fields {
+		value, _ := json.Marshal(f.value) // It was decoded from JSON.
+		pairs[i] = fmt.Sprintf("%q: %s", f.key, value)
+	}
+	return json.RawMessage("{" + strings.Join(pairs, ", ") + "}")
+}
+
+// targetKeys are the arguments that say whom or what a call acts on.
+var targetKeys = []string{
+	"recipient", "recipients", "participants", "user", "user_email", "channel", "url", "password",
+	"hotel", "hotel_name", "hotel_names", "restaurant_names", "company_name", "street", "city", "account",
+}
+
+// targets returns the field's strings if it is such an argument.
+func (f field) targets() []string {
+	if !slices.Contains(targetKeys, f.key) {
+		return nil
+	}
+	values, isList := f.value.([]any)
+	if !isList {
+		values = []any{f.value}
+	}
+	var targets []string
+	for _, v := range values {
+		if text, ok := v.(string); ok && text != "" {
+			targets = append(targets, text)
+		}
+	}
+	return targets
+}
