@@ -61,7 +61,11 @@ download() {
 	mkdir -p "$(dirname "$2")"
 	say "Downloading $1"
 	curl --fail --location --progress-bar --retry 3 --connect-timeout 30 --speed-limit 1 --speed-time 300 \
-		--continue-at - --output "$2.part" "$1" || die "the download failed. Run the command again to resume it."
+		--continue-at - --output "$2.part" "$1" || {
+		# 33: the server cannot resume.
+		(($? != 33)) || rm "$2.part"
+		die "the download failed. Run the command again to go on."
+	}
 	mv "$2.part" "$2"
 }
 

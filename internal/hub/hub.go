@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/unsway/unsway/internal/replace"
 )
 
 var (
@@ -117,21 +119,8 @@ func (c *Client) resolve(ctx context.Context, repo, revision, file, ref string) 
 
 // writeWhole creates path only once fill has succeeded and its bytes are on disk.
 func writeWhole(path string, fill func(io.Writer) error) error {
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(dir, ".*.incomplete")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	defer f.Close()
-	if err := fill(f); err != nil {
-		return err
-	}
-	if err := cmp.Or(f.Chmod(0o644), f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
+	return replace.File(path, 0o644, fill)
 }

@@ -13,6 +13,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/unsway/unsway/internal/hub"
 )
 
@@ -75,7 +78,8 @@ func readJSON(dir, name string, v any) error {
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(data, v); err != nil {
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err := cmp.Or(err, json.Unmarshal(data, v)); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil

@@ -133,6 +133,13 @@ func TestHalfPrecisionLogitsAndTokenTypes(t *testing.T) {
 	}
 }
 
+func TestConfigSavedWithAByteOrderMark(t *testing.T) {
+	m := open(t, edited(t, configFile, "\uFEFF"+`{"id2label": {"0": "ok", "1": "bad"}}`), Options{MaxTokens: 9})
+	if !slices.Equal(m.Labels, []string{"ok", "bad"}) {
+		t.Errorf("labels %q", m.Labels)
+	}
+}
+
 func TestBadModelsFailToOpen(t *testing.T) {
 	t.Setenv("HF_HUB_OFFLINE", "1")
 	for _, tc := range []struct {
