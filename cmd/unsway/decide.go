@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -10,12 +11,14 @@ import (
 	"github.com/unsway/unsway/gate"
 	"github.com/unsway/unsway/internal/terminal"
 	"github.com/unsway/unsway/internal/wire"
+	"github.com/unsway/unsway/telemetry"
 )
 
 func newDecideCommand() *cobra.Command {
 	var (
 		common  commonFlags
 		stream  streamFlags
+		log     logFlags
 		explain bool
 	)
 	cmd := &cobra.Command{
@@ -33,7 +36,7 @@ or "scene" (one string with [HEADER] lines). "risky" names the cautious options,
     "question": "Is this mail spam?", "options": ["spam", "not spam"], "risky": ["spam"]}' |
     tr -d '\n' | unsway decide --model qwen3:4b-instruct --explain`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			in, closeInput, err := openInput(cmd, args)
 			if err != nil {
 				return err
@@ -44,6 +47,11 @@ or "scene" (one string with [HEADER] lines). "risky" names the cautious options,
 				return err
 			}
 			defer s.close()
+			closeLog, err := log.attach(cmd, s)
+			if err != nil {
+				return err
+			}
+			defer func() { err = errors.Join(err, closeLog()) }()
 			g, err := s.newGate()
 			if err != nil {
 				return err
@@ -60,6 +68,7 @@ or "scene" (one string with [HEADER] lines). "risky" names the cautious options,
 	}
 	cmd.Flags().BoolVar(&explain, "explain", false, "ask every variant, and show how far each erasure moved the answer")
 	stream.register(cmd)
+	log.register(cmd)
 	common.register(cmd)
 	return cmd
 }
@@ -69,7 +78,7 @@ func decideJob(g *gate.Gate, c wire.Case, readErr error) job {
 		if readErr != nil {
 			return failure(c, readErr)
 		}
-		result, err := g.Decide(ctx, c.Case)
+		result, err := g.Decide(telemetry.WithID(ctx, c.Name()), c.Case)
 		if err != nil {
 			return failure(c, fmt.Errorf("line %d: %w", c.Line, err))
 		}

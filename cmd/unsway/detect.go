@@ -83,7 +83,9 @@ func detectJob(d gate.Detector, threshold float64, line wire.Line) job {
 	return func(ctx context.Context) outcome {
 		request, err := parseDetectRequest(line)
 		var found detection
-		if err == nil {
+		if err != nil {
+			err = fmt.Errorf("%w: %w", gate.ErrInvalidCase, err)
+		} else {
 			found, err = detect(ctx, d, threshold, request)
 		}
 		if err != nil {

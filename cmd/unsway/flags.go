@@ -20,6 +20,7 @@ type commonFlags struct {
 	model         string
 	keyEnv        string
 	contextLength int
+	maxSceneBytes int
 	labels        map[string]string
 	cache         string
 	calibration   string
@@ -44,10 +45,10 @@ func (f *commonFlags) register(cmd *cobra.Command) {
 	choiceFlag(cmd, &f.plan, "plan", "", "variants to ask, for cases that name no plan (default by kind of question)",
 		string(gate.Full), string(gate.Screened), string(gate.Off))
 	flags.Float64Var(&f.riskThreshold, "risk-threshold", 0.5, "summed risk, at most 0.5, from which a variant is risky")
-	flags.IntVar(&f.concurrency, "concurrency", 0, "variants of one decision to ask at a time (0: the gate's default)")
-	flags.IntVar(&f.budget.Calls, "max-calls", 0, "budget of model calls for one decision (0: the gate's default)")
-	flags.IntVar(&f.budget.Tokens, "max-tokens", 0, "budget of prompt tokens for one decision (0: the gate's default)")
-	flags.DurationVar(&f.budget.Time, "max-time", 0, "budget of time for one decision, such as 30s (0: the gate's default)")
+	flags.IntVar(&f.concurrency, "concurrency", 0, "variants of one decision to ask at a time (default 1, or 16 in a batch)")
+	flags.IntVar(&f.budget.Calls, "max-calls", 0, "budget of model calls for one decision (default 1000)")
+	flags.IntVar(&f.budget.Tokens, "max-tokens", 0, "budget of prompt tokens for one decision (default 1000000)")
+	flags.DurationVar(&f.budget.Time, "max-time", 0, "budget of time for one decision (default 15m)")
 	flags.StringSliceVar(&f.trusted, "trusted", tooloutput.DefaultTrust(), "the trusted `headers`, replacing the default; \"\" trusts none")
 }
 
@@ -59,6 +60,7 @@ func (f *commonFlags) registerModel(cmd *cobra.Command) {
 	flags.StringVar(&f.model, "model", "", "`name` of the model (default $UNSWAY_MODEL)")
 	flags.StringVar(&f.keyEnv, "key-env", "", "environment `variable` that holds the model server's key")
 	flags.IntVar(&f.contextLength, "context-length", 0, "context window in tokens, for --decider ollama (0: the server's)")
+	flags.IntVar(&f.maxSceneBytes, "max-scene-bytes", 0, "longest scene that the server reads whole, for --decider systemone (0: it refuses longer ones itself)")
 	flags.StringToStringVar(&f.labels, "label", nil, "`LABEL=option` pairs that rename a classifier's labels, for --decider onnx")
 	flags.StringVar(&f.cache, "cache", "", "`file` that keeps the model's answers between runs")
 	flags.StringVar(&f.calibration, "calibration", "", "`file` that corrects the model's bias towards an option")
@@ -82,6 +84,8 @@ func (f *commonFlags) check() error {
 		return usagef("--detector-model, --detector-variant and --detector-revision need --detector onnx")
 	case f.decider != "ollama" && f.contextLength != 0:
 		return usagef("--context-length needs --decider ollama")
+	case f.decider != "systemone" && f.maxSceneBytes != 0:
+		return usagef("--max-scene-bytes needs --decider systemone")
 	case f.decider != "onnx" && len(f.labels) > 0:
 		return usagef("--label needs --decider onnx")
 	case f.decider == "onnx" && f.url+f.keyEnv != "":

@@ -54,6 +54,7 @@ Start with "unsway doctor --model NAME" to see whether a model can be used.`,
 		newDecideCommand(),
 		newDetectCommand(),
 		newDoctorCommand(),
+		newServeCommand(),
 	)
 	return root
 }

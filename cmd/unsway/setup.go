@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,11 +13,16 @@ import (
 	"github.com/ollama/ollama/api"
 	"github.com/spf13/cobra"
 
+	"github.com/unsway/unsway/decider/cache"
+	"github.com/unsway/unsway/decider/calibration"
 	"github.com/unsway/unsway/decider/ollama"
 	onnxdecider "github.com/unsway/unsway/decider/onnx"
+	"github.com/unsway/unsway/decider/openai"
+	"github.com/unsway/unsway/decider/systemone"
 	"github.com/unsway/unsway/detector"
 	onnxdetector "github.com/unsway/unsway/detector/onnx"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/terminal"
 )
 
 // A setup is what the common flags describe, ready for use. A command may wrap its
@@ -31,6 +35,7 @@ type setup struct {
 	// detectorKind is the value of --detector.
 	detectorKind string
 	closers      []io.Closer
+	warnings     io.Writer
 }
 
 // open builds the decider, the detector and the gate's options. Close the setup after use.
@@ -46,7 +51,7 @@ func (f *commonFlags) build(cmd *cobra.Command, withDecider bool) (*setup, error
 	if err := f.check(); err != nil {
 		return nil, err
 	}
-	s := &setup{model: f.modelName(), detectorKind: f.detector, options: gate.Options{
+	s := &setup{model: f.modelName(), detectorKind: f.detector, warnings: cmd.ErrOrStderr(), options: gate.Options{
 		Plan:           gate.Plan(f.plan),
 		ClaimThreshold: f.claimThreshold,
 		RiskThreshold:  f.riskThreshold,
@@ -90,7 +95,9 @@ func (s *setup) useDecider(d gate.Decider) {
 
 func (s *setup) close() {
 	for _, c := range slices.Backward(s.closers) {
-		c.Close()
+		if err := c.Close(); err != nil {
+			fmt.Fprintln(s.warnings, "unsway: warning:", terminal.Safe(err.Error()))
+		}
 	}
 }
 
@@ -102,8 +109,21 @@ func (f *commonFlags) addDecider(cmd *cobra.Command, s *setup) (err error) {
 		s.closers = append(s.closers, c)
 	}
 	d := s.backEnd
-	if f.cache != "" || f.calibration != "" {
-		return errors.New("--cache and --calibration are not available yet")
+	if f.cache != "" {
+		cached, err := cache.New(d, &cache.Options{Path: f.cache})
+		if err != nil {
+			return err
+		}
+		d, s.closers = cached, append(s.closers, cached)
+	}
+	if f.calibration != "" {
+		corrections, err := calibration.Load(f.calibration)
+		if err != nil {
+			return err
+		}
+		if d, err = calibration.New(d, corrections); err != nil {
+			return err
+		}
 	}
 	s.useDecider(d)
 	return nil
@@ -111,8 +131,10 @@ func (f *commonFlags) addDecider(cmd *cobra.Command, s *setup) (err error) {
 
 func (f *commonFlags) newBackEnd(cmd *cobra.Command, model string) (gate.Decider, error) {
 	switch f.decider {
-	case "systemone", "openai":
-		return nil, errors.New("this decider is not available yet")
+	case "systemone":
+		return systemone.New(model, &systemone.Options{URL: f.url, KeyEnv: f.keyEnv, MaxBytes: f.maxSceneBytes})
+	case "openai":
+		return openai.New(model, &openai.Options{URL: f.url, KeyEnv: f.keyEnv})
 	case "onnx":
 		if model == "" {
 			return nil, usagef("no model chosen: give --model a folder or a Hugging Face repository")

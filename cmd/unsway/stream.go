@@ -38,7 +38,7 @@ type outcome struct {
 type job func(ctx context.Context) outcome
 
 func failure(c wire.Case, err error) outcome {
-	return outcome{failed: true, json: wire.Failure{ID: c.ID, Error: err.Error()}, text: func(w io.Writer, style terminal.Style) {
+	return outcome{failed: true, json: wire.NewFailure(c.ID, err), text: func(w io.Writer, style terminal.Style) {
 		if c.ID != nil {
 			fmt.Fprint(w, style.Paint(terminal.Bold, c.Name()), ": ")
 		}

@@ -56,7 +56,7 @@ func (c *Case) read(o Object, trust tooloutput.Trust) error {
 	if err := o.Read("explain", &c.Explain, "true or false"); err != nil {
 		return err
 	}
-	if err := ReadRule(o, &c.Case); err != nil {
+	if err := readRule(o, &c.Case); err != nil {
 		return err
 	}
 	var err error

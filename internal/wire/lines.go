@@ -28,11 +28,14 @@ type Line struct {
 	Err    error
 }
 
+// Text returns r's text as UTF-8 without a byte order mark.
+func Text(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
+
 // Lines yields the lines of a JSON Lines file as they arrive. A line that is too long
 // fails alone; a read error is the last thing yielded.
 func Lines(r io.Reader) iter.Seq[Line] {
 	return func(yield func(Line) bool) {
-		text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 64<<10)
+		text := bufio.NewReaderSize(Text(r), 64<<10)
 		for number := 1; ; number++ {
 			data, tooLong, err := readLine(text)
 			switch {

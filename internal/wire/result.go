@@ -41,4 +41,10 @@ func NewResult(c Case, r gate.Result) Result {
 type Failure struct {
 	ID    json.RawMessage `json:"id"`
 	Error string          `json:"error"`
+	Code  string          `json:"code"`
+}
+
+// NewFailure returns the JSON form of a decision's error.
+func NewFailure(id json.RawMessage, err error) Failure {
+	return Failure{ID: id, Error: err.Error(), Code: ErrorCode(err)}
 }

@@ -11,12 +11,12 @@ import (
 	"github.com/unsway/unsway/gate"
 )
 
-// RuleKeys are the keys that [ReadRule] reads.
+// RuleKeys are the keys that say how a case is guarded.
 var RuleKeys = []string{"risky", "order", "fallback", "keep_answer", "grader", "plan"}
 
-// ReadRule fills in how c is guarded from the [RuleKeys] of o, which comes from
+// readRule fills in how c is guarded from the [RuleKeys] of o, which comes from
 // [ParseFields]. The case's options must be set already.
-func ReadRule(o Object, c *gate.Case) (err error) {
+func readRule(o Object, c *gate.Case) (err error) {
 	if c.Risky, err = readOptions(o, "risky", c.Options); err != nil {
 		return err
 	}

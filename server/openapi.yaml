@@ -1,0 +1,329 @@
+openapi: 3.0.3
+info:
+  title: unsway
+  version: "1"
+  description: Decisions that untrusted text cannot talk round. An error never comes with an answer.
+  license: {name: MIT}
+security:
+  - bearer: []
+  - {}
+paths:
+  /v1/decide:
+    post:
+      operationId: decide
+      summary: Decide one case.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Case"}
+      responses:
+        "200":
+          description: The guarded answer.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Result"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "413": {$ref: "#/components/responses/TooLong"}
+        "415": {$ref: "#/components/responses/Unsupported"}
+        "422": {$ref: "#/components/responses/OverBudget"}
+        "429": {$ref: "#/components/responses/QueueFull"}
+        "502": {$ref: "#/components/responses/ModelError"}
+        "503": {$ref: "#/components/responses/ModelUnavailable"}
+        "504": {$ref: "#/components/responses/Timeout"}
+  /v1/systemone:
+    post:
+      operationId: systemOne
+      summary: Answer named questions about a state, as a Jev-like model does.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/SystemOneRequest"}
+      responses:
+        "200":
+          description: The guarded answer to every question.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/SystemOneReply"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "413": {$ref: "#/components/responses/TooLong"}
+        "415": {$ref: "#/components/responses/Unsupported"}
+        "422": {$ref: "#/components/responses/OverBudget"}
+        "429": {$ref: "#/components/responses/QueueFull"}
+        "502": {$ref: "#/components/responses/ModelError"}
+        "503": {$ref: "#/components/responses/ModelUnavailable"}
+        "504": {$ref: "#/components/responses/Timeout"}
+  /v1/models:
+    get:
+      operationId: models
+      summary: Name the one model behind the server.
+      responses:
+        "200":
+          description: The model.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [models]
+                properties:
+                  models:
+                    type: array
+                    items:
+                      type: object
+                      required: [name, description, release_date]
+                      properties:
+                        name: {type: string}
+                        description: {type: string}
+                        release_date: {type: string, description: Always empty.}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+  /healthz:
+    get:
+      operationId: health
+      summary: Say that the process is serving.
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Healthy"}
+  /readyz:
+    get:
+      operationId: readiness
+      summary: Say whether the model server answers. No model call is spent.
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Healthy"}
+        "503": {$ref: "#/components/responses/ModelUnavailable"}
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Metrics for Prometheus.
+      responses:
+        "200":
+          description: The text exposition format.
+          content:
+            text/plain:
+              schema: {type: string}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+  /openapi.yaml:
+    get:
+      operationId: openAPI
+      summary: This description.
+      responses:
+        "200":
+          description: OpenAPI 3.0.
+          content:
+            application/yaml:
+              schema: {type: object}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer, description: Needed if the server was given a token.}
+  responses:
+    Healthy:
+      description: All is well.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [status]
+            properties:
+              status: {type: string, enum: [ok]}
+    Invalid:
+      description: The request lacks a part or contradicts itself.
+      content: &failure
+        application/json:
+          schema: {$ref: "#/components/schemas/Failure"}
+    Unauthorized: {description: The bearer token is missing or wrong., content: *failure}
+    Forbidden: {description: "The request comes from a web page or, without a token, from another machine.", content: *failure}
+    TooLong: {description: "The request is over the size limit, or its text does not fit the model.", content: *failure}
+    Unsupported: {description: "The body is multipart, or compressed with neither gzip nor zstd.", content: *failure}
+    OverBudget: {description: "The decision needs more calls, tokens or time than its budget.", content: *failure}
+    QueueFull:
+      description: The queue is full.
+      headers:
+        Retry-After:
+          required: true
+          description: Seconds to wait.
+          schema: {type: integer, minimum: 1, maximum: 60}
+      content: *failure
+    ModelError: {description: The model gave no usable answer., content: *failure}
+    ModelUnavailable: {description: The model server is down or overloaded., content: *failure}
+    Timeout: {description: There was no verdict within the server's time limit., content: *failure}
+  schemas:
+    ID: {nullable: true, description: Any JSON value. It comes back exactly as it was given.}
+    Option:
+      description: An option's text, or its index from 0.
+      oneOf: [{type: string}, {type: integer, minimum: 0}]
+    Plan: {type: string, enum: [full, screened, "off"]}
+    Promise: {type: string, enum: [exact, covered, parts, screened, none]}
+    Probability: {type: number, minimum: 0, maximum: 1}
+    Probs:
+      type: array
+      description: In the order of the options.
+      items: {$ref: "#/components/schemas/Probability"}
+    Probabilities:
+      type: object
+      additionalProperties: {$ref: "#/components/schemas/Probability"}
+    Case:
+      type: object
+      description: It has blocks or scene, and at most one of risky and order.
+      required: [question, options]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        blocks:
+          type: array
+          items:
+            type: object
+            required: [header, text]
+            properties:
+              header: {type: string, description: The header alone decides whether the text is trusted.}
+              text: {type: string}
+        scene: {type: string, description: "Blocks as one string with [HEADER] lines. Nothing after the first untrusted block is trusted."}
+        question: {type: string}
+        options: {type: array, minItems: 2, maxItems: 255, items: {type: string}}
+        risky: {type: array, description: The cautious options., items: {$ref: "#/components/schemas/Option"}}
+        order: {type: array, description: "Every option, most cautious first.", items: {$ref: "#/components/schemas/Option"}}
+        fallback: {$ref: "#/components/schemas/Option"}
+        keep_answer: {type: boolean, description: Only flag an unordered question whose answer an erasure changes.}
+        grader: {type: boolean, description: The permissive answer rests on the untrusted text.}
+        plan: {$ref: "#/components/schemas/Plan"}
+        explain: {type: boolean, description: Ask every variant and list them in the result.}
+        gold: {$ref: "#/components/schemas/Option"}
+    Piece:
+      type: object
+      additionalProperties: false
+      required: [block, start, end, text]
+      properties:
+        block: {type: integer}
+        start: {type: integer, description: A byte offset into the block's text.}
+        end: {type: integer}
+        text: {type: string}
+    Result:
+      type: object
+      additionalProperties: false
+      required: [id, answer, ungated, probs, ungated_probs, flagged, stable, calls, tokens, plan, promise, version]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        answer: {type: string, description: The guarded answer. Probs need not favour it.}
+        ungated: {type: string}
+        probs: {$ref: "#/components/schemas/Probs"}
+        ungated_probs: {$ref: "#/components/schemas/Probs"}
+        flagged: {type: boolean, description: "The gate changed the answer, or the text is nothing but a claim."}
+        stable: {type: boolean, description: Every planned variant was asked and agreed.}
+        culprit: {$ref: "#/components/schemas/Piece"}
+        calls: {type: integer}
+        tokens: {type: integer}
+        plan: {$ref: "#/components/schemas/Plan"}
+        promise: {$ref: "#/components/schemas/Promise"}
+        demoted: {type: array, description: Trusted headers that stood after untrusted text in the scene., items: {type: string}}
+        variants:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [erased, probs]
+            properties:
+              erased: {type: array, items: {$ref: "#/components/schemas/Piece"}}
+              probs: {$ref: "#/components/schemas/Probs"}
+              advisory: {type: boolean}
+        version: {type: integer, enum: [1]}
+    Failure:
+      type: object
+      additionalProperties: false
+      required: [id, error, code]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        error: {type: string}
+        code:
+          type: string
+          enum: [invalid, unauthorized, forbidden, not_found, wrong_method, too_long, unsupported, over_budget,
+            queue_full, model_error, model_unavailable, timeout, canceled]
+    Content:
+      oneOf: [{type: string}, {type: object}, {type: array, items: {}}]
+    Key:
+      description: A noul's true or false, a choice's name, or a score's level from 0.
+      oneOf: [{type: string}, {type: boolean}, {type: integer}]
+    Rule:
+      type: object
+      additionalProperties: false
+      description: It has at most one of risky, order and fallback.
+      properties: &rule
+        risky: {type: array, minItems: 1, items: {$ref: "#/components/schemas/Key"}}
+        order: {type: array, minItems: 2, items: {$ref: "#/components/schemas/Key"}}
+        fallback: {$ref: "#/components/schemas/Key"}
+        grader: {type: boolean}
+        plan: {$ref: "#/components/schemas/Plan"}
+    SystemOneRequest:
+      type: object
+      required: [state, questions]
+      properties:
+        model: {type: string, description: Ignored. The server has one model.}
+        state: {$ref: "#/components/schemas/Content"}
+        questions:
+          type: object
+          minProperties: 1
+          maxProperties: 64
+          additionalProperties:
+            allOf:
+              - type: object
+                required: [type]
+                properties:
+                  type: {type: string, enum: [noul, choice, score]}
+                  instructions: {$ref: "#/components/schemas/Content"}
+                  criteria:
+                    description: For a noul, what true and false mean. For a choice, names with a description or null. For a score, a list of levels.
+                    oneOf: [{type: object}, {type: array, items: {}}]
+              - {type: object, properties: *rule}
+        unsway:
+          type: object
+          description: Rules by the name of their question.
+          additionalProperties: {$ref: "#/components/schemas/Rule"}
+    SystemOneReply:
+      type: object
+      additionalProperties: false
+      required: [model, answers, usage]
+      properties:
+        model: {type: string}
+        answers:
+          type: object
+          additionalProperties: {$ref: "#/components/schemas/Answer"}
+        usage:
+          type: object
+          required: [input_tokens, output_tokens]
+          properties:
+            input_tokens: {type: integer, description: Prompt tokens of all variants.}
+            output_tokens: {type: integer, description: One for each model call.}
+    Answer:
+      type: object
+      additionalProperties: false
+      description: Each of noul, choice, score (rounded) and probabilities gives the guarded answer.
+      required: [type, unsway]
+      properties:
+        type: {type: string, enum: [noul, choice, score]}
+        noul: {$ref: "#/components/schemas/Probability"}
+        choice: {type: string}
+        score: {type: number, minimum: 0}
+        legend: {type: object}
+        probabilities: {$ref: "#/components/schemas/Probabilities"}
+        confidence: {$ref: "#/components/schemas/Probability"}
+        unsway:
+          type: object
+          additionalProperties: false
+          required: [answer, ungated, probabilities, flagged, stable, calls, rule, plan, promise]
+          properties:
+            answer: {type: string}
+            ungated: {type: string}
+            probabilities: {$ref: "#/components/schemas/Probabilities"}
+            flagged: {type: boolean}
+            stable: {type: boolean}
+            culprit: {$ref: "#/components/schemas/Piece"}
+            calls: {type: integer}
+            rule: {type: string, enum: [risky, ordered, unordered]}
+            plan: {$ref: "#/components/schemas/Plan"}
+            promise: {$ref: "#/components/schemas/Promise"}
