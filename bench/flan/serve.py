@@ -49,6 +49,8 @@ class Model:
 
     def reply(self, request: dict[str, Any]) -> dict[str, Any]:
         state = request["state"]
+        if isinstance(state, dict) and len(state) == 1:  # so that every client gets the same prompt
+            [state] = state.values()
         scene = state if isinstance(state, str) else json.dumps(state)
         answers, total = {}, 0
         for name, question in request["questions"].items():
