@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/server"
 	"github.com/unsway/unsway/telemetry"
 )
@@ -84,13 +83,7 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 	}
 
 	opts.Model, opts.Metrics, opts.MeterProvider = s.model, exporters.metrics, exporters.MeterProvider
-	if backEnd, ok := s.backEnd.(decider.Identifier); ok {
-		// Asking for the model's identity reaches its server, and spends no model time.
-		opts.Ready = func(ctx context.Context) error {
-			_, err := backEnd.Identity(ctx)
-			return err
-		}
-	}
+	opts.Ready = func(ctx context.Context) error { return checkReady(ctx, s.backEnd) }
 	srv, err := server.New(g, &opts)
 	if err != nil {
 		return usageError{err}

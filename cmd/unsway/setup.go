@@ -1,16 +1,10 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"io"
-	"net/http"
-	"net/url"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/ollama/ollama/api"
 	"github.com/spf13/cobra"
 
 	"github.com/unsway/unsway/decider/cache"
@@ -143,7 +137,7 @@ func (f *commonFlags) newBackEnd(cmd *cobra.Command, model string) (gate.Decider
 	}
 	opts := &ollama.Options{URL: f.url, KeyEnv: f.keyEnv, ContextLength: f.contextLength}
 	if model == "" {
-		return nil, usagef("no model chosen: give --model NAME, or set $UNSWAY_MODEL.\n%s", installedModels(cmd.Context(), opts))
+		return nil, usagef("no model chosen: give --model NAME, or set $UNSWAY_MODEL.\n%s", describeInstalled(cmd.Context(), opts))
 	}
 	return ollama.New(model, opts)
 }
@@ -162,28 +156,4 @@ func (f *commonFlags) addDetector(cmd *cobra.Command, s *setup) error {
 		s.options.Detector, s.closers = d, append(s.closers, d)
 	}
 	return nil
-}
-
-// installedModels says which models Ollama has, or why that is not known.
-func installedModels(ctx context.Context, opts *ollama.Options) string {
-	d, err := ollama.New("any", opts)
-	if err != nil {
-		return err.Error()
-	}
-	base, err := url.Parse(strings.TrimSuffix(d.URL(), "/api/chat"))
-	if err != nil {
-		return err.Error()
-	}
-	list, err := api.NewClient(base, &http.Client{Timeout: 3 * time.Second}).List(ctx)
-	if err != nil {
-		return fmt.Sprintf("Ollama at %s did not list its models. Start it with `ollama serve`, or point --url at it.", base)
-	}
-	if len(list.Models) == 0 {
-		return fmt.Sprintf("Ollama at %s has no models. Get one with `ollama pull qwen3:4b-instruct`.", base)
-	}
-	text := fmt.Sprintf("Installed at %s:", base)
-	for _, m := range list.Models {
-		text += "\n  " + m.Name
-	}
-	return text
 }

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ollama/ollama/api"
+
+	"github.com/unsway/unsway/decider"
+	"github.com/unsway/unsway/decider/ollama"
+	"github.com/unsway/unsway/gate"
+)
+
+func baseURL(d *ollama.Decider) string { return strings.TrimSuffix(d.URL(), "/api/chat") }
+
+// installed lists the models on d's server.
+func installed(ctx context.Context, d *ollama.Decider) (names []string, err error) {
+	base, err := url.Parse(baseURL(d))
+	if err != nil {
+		return nil, err
+	}
+	list, err := api.NewClient(base, &http.Client{Timeout: 3 * time.Second}).List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range list.Models {
+		names = append(names, m.Name)
+	}
+	return names, nil
+}
+
+// describeInstalled says which models Ollama has, or why that is not known.
+func describeInstalled(ctx context.Context, opts *ollama.Options) string {
+	d, err := ollama.New("any", opts)
+	if err != nil {
+		return err.Error()
+	}
+	switch names, err := installed(ctx, d); {
+	case err != nil:
+		return fmt.Sprintf("Ollama at %s did not list its models. Start it with `ollama serve`, or point --url at it.", baseURL(d))
+	case len(names) == 0:
+		return fmt.Sprintf("Ollama at %s has no models. Get one with `ollama pull qwen3:4b-instruct`.", baseURL(d))
+	default:
+		return fmt.Sprintf("Installed at %s:\n  %s", baseURL(d), strings.Join(names, "\n  "))
+	}
+}
+
+// checkReady reaches the model's server without spending model time.
+func checkReady(ctx context.Context, backEnd gate.Decider) error {
+	switch d := backEnd.(type) {
+	case *ollama.Decider:
+		names, err := installed(ctx, d)
+		if err != nil {
+			// The list is asked for without credentials, so a proxy may refuse it.
+			_, err = d.Version(ctx)
+			return err
+		}
+		if !slices.ContainsFunc(names, func(name string) bool {
+			return strings.EqualFold(name, d.Model()) || strings.EqualFold(name, d.Model()+":latest")
+		}) {
+			return fmt.Errorf("%w: get it with `ollama pull %s`", decider.ErrModelNotFound, d.Model())
+		}
+	case decider.Identifier:
+		_, err := d.Identity(ctx)
+		return err
+	}
+	return nil
+}
