@@ -82,12 +82,17 @@ func indexOf(doc *tooloutput.Document) wordIndex {
 	var b strings.Builder
 	b.WriteByte(' ')
 	starts := make([]int, len(doc.Pieces))
+	end := 0
 	for i, p := range doc.Pieces {
 		starts[i] = b.Len()
-		for _, w := range words(doc.Plain(p.Span)) {
-			b.WriteString(w)
-			b.WriteByte(' ')
+		// A short key stands in the markup before its first piece, and can be a value too.
+		for _, span := range []tooloutput.Span{{Start: end, End: p.Start}, p.Span} {
+			for _, w := range words(doc.Plain(span)) {
+				b.WriteString(w)
+				b.WriteByte(' ')
+			}
 		}
+		end = p.End
 	}
 	return wordIndex{b.String(), starts}
 }
