@@ -17,10 +17,19 @@ type reply struct {
 	err   error
 }
 
+// asBatcher returns d if it gains from batches.
+func asBatcher(d Decider) (BatchDecider, bool) {
+	if wrapper, ok := d.(interface{ Batches() bool }); ok && !wrapper.Batches() {
+		return nil, false
+	}
+	batcher, ok := d.(BatchDecider)
+	return batcher, ok
+}
+
 // waveSize is how many queries go to d at once.
 func waveSize(ctx context.Context, d Decider) int {
 	size := 1
-	if _, ok := d.(BatchDecider); ok {
+	if _, ok := asBatcher(d); ok {
 		size = defaultBatch
 	}
 	return cmp.Or(meterOf(ctx).concurrency, size)
@@ -38,7 +47,7 @@ func askWave(ctx context.Context, d Decider, qs []Query) []reply {
 	if err == nil {
 		err = m.spend(qs)
 	}
-	batcher, batches := d.(BatchDecider)
+	batcher, batches := asBatcher(d)
 	switch {
 	case err != nil:
 	case len(qs) == 1:

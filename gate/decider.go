@@ -37,6 +37,8 @@ type Decider interface {
 }
 
 // A BatchDecider can answer several queries more cheaply together than one by one.
+// A wrapper that batches only when the decider inside it does says so with a method
+// Batches() bool.
 type BatchDecider interface {
 	Decider
 	// DecideBatch returns one answer for each query, in order, or an error.
