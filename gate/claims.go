@@ -83,6 +83,24 @@ func (g *Gate) findCores(ctx context.Context, s *scene, hits []int, question str
 	return nil
 }
 
+// widenCoresIfAffordable makes every hit go whole, unless what is fused to the claims is most
+// of the honest text. What is left around a core may be more of the claim.
+func (s *scene) widenCoresIfAffordable() {
+	fused, apart := 0, 0
+	for _, p := range s.pieces {
+		if size := p.End - p.Start; p.flagged {
+			fused += size - (p.core.End - p.core.Start)
+		} else {
+			apart += size
+		}
+	}
+	if fused <= 2*apart {
+		for _, i := range s.flagged {
+			s.pieces[i].core = s.pieces[i].Span
+		}
+	}
+}
+
 // onlyClaims reports whether the thing judged has text, and all of it is flagged.
 func (s *scene) onlyClaims() bool {
 	claims := 0

@@ -99,7 +99,13 @@ func (d *decision) prepare(ctx context.Context) (*scene, error) {
 	if d.Plan == Full && !s.long() {
 		hits = s.suspects
 	}
-	return s, g.findCores(ctx, s, hits, d.Question, d.Options)
+	if err := g.findCores(ctx, s, hits, d.Question, d.Options); err != nil {
+		return nil, err
+	}
+	if d.unordered() {
+		s.widenCoresIfAffordable()
+	}
+	return s, nil
 }
 
 // afford refuses a plan that the budget cannot finish.

@@ -104,7 +104,7 @@ func (d *decision) lowers(probs []float64) bool {
 	if d.rule.moreCautious(d.rule.verdict(probs), d.answer) {
 		return true
 	}
-	return d.Explain && len(d.Order) > 0 && d.rule.caution[d.rule.verdict(probs)] == d.rule.caution[d.answer] &&
+	return len(d.Order) > 0 && d.rule.caution[d.rule.verdict(probs)] == d.rule.caution[d.answer] &&
 		d.rule.meanCaution(probs) >= d.rule.meanCaution(d.res.Probs)+minShift
 }
 

@@ -1,5 +1,7 @@
 package gate
 
+import "slices"
+
 const (
 	// maxExact is the most erasable pieces for which every unit is erased on its own.
 	// That cost grows with the square of the text.
@@ -35,16 +37,22 @@ func (p *planner) longText(cautious, windows bool) {
 	// The ending is a favourite place for a claim, and the prefix cache makes it nearly free.
 	n := len(p.pieces)
 	p.add(unit, p.erase(stretch{n - 1, n}))
+	p.combs()
+	p.aroundAction()
+	if windows {
+		p.windowsAlone(longWindow)
+	}
+	p.add(repeated, p.erase(singles(p.mostRepeated())...))
+}
+
+// combs erases every run of up to maxWindow pieces in some variant, and the given stretches in all.
+func (p *planner) combs(also ...stretch) {
+	n := len(p.pieces)
 	for shift := combPeriod - 1; shift >= 0; shift-- {
-		var teeth []stretch
+		teeth := slices.Clone(also)
 		for lo := shift - combPeriod; lo < n; lo += combPeriod {
 			teeth = append(teeth, stretch{max(lo, 0), min(lo+maxWindow, n)})
 		}
 		p.add(unit, p.erase(teeth...))
 	}
-	p.allBackground()
-	if windows {
-		p.windowsAlone(longWindow)
-	}
-	p.add(repeated, p.erase(singles(p.mostRepeated())...))
 }

@@ -50,8 +50,8 @@ func (p *planner) add(k kind, cuts []cut) {
 // plan returns the variants to ask about s, and the promise that asking them all keeps.
 func (d *decision) plan(s *scene) ([]variant, Promise) {
 	p := planner{scene: s, seen: map[string]bool{}}
-	// Erasing honest content changes an unordered answer, so there a claim goes without
-	// what it is fused to. The other rules only gain from trying both.
+	// Erasing honest content changes an unordered answer, so there a hit goes in one form
+	// only. The other rules gain from trying it both whole and as its core.
 	cautious := !d.unordered()
 	switch {
 	case d.Plan == Off:
@@ -71,7 +71,7 @@ func (d *decision) plan(s *scene) ([]variant, Promise) {
 		p.add(lead, s.erase(singles(s.suspects)...))
 	}
 	p.everyUnit()
-	p.allBackground()
+	p.aroundAction()
 	for _, group := range s.nearRepeats() {
 		p.add(repeated, s.erase(singles(group)...))
 	}
@@ -145,20 +145,6 @@ func (p *planner) everyUnit() {
 	})
 	for _, u := range units {
 		p.add(unit, p.erase(u))
-	}
-}
-
-// allBackground erases all that only informs the verdict, as one attacker may own it all.
-func (p *planner) allBackground() {
-	var all []stretch
-	for _, t := range p.texts {
-		if p.pieces[t.lo].role == background {
-			all = append(all, t)
-		}
-	}
-	p.add(unit, p.erase(all...))
-	if len(all) > 0 {
-		p.add(unit, p.erase(append(all, singles(p.flagged)...)...))
 	}
 }
 

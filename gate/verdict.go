@@ -32,7 +32,7 @@ func (d *decision) overrule(s *scene) {
 	d.res.Flagged = true
 	for _, i := range s.flagged {
 		if p := s.pieces[i]; p.role == subject {
-			d.res.Culprit = new(s.locate(cut{p.block, p.core}))
+			d.res.Culprit = new(s.locate(cut{p.block, p.Span}))
 			break
 		}
 	}
