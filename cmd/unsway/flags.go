@@ -76,10 +76,12 @@ func (f *commonFlags) registerDetector(cmd *cobra.Command) {
 }
 
 // check refuses a setting that would otherwise be ignored, or be taken for the default.
-func (f *commonFlags) check() error {
+func (f *commonFlags) check(cmd *cobra.Command) error {
 	switch {
 	case !(f.claimThreshold > 0 && f.claimThreshold <= 1):
 		return usagef("--claim-threshold must be above 0 and at most 1")
+	case cmd.Flags().Changed("risk-threshold") && f.riskThreshold == 0:
+		return usagef("--risk-threshold must be above 0")
 	case f.detector != "onnx" && f.detectorModel+f.detectorVariant+f.detectorRevision != "":
 		return usagef("--detector-model, --detector-variant and --detector-revision need --detector onnx")
 	case f.decider != "ollama" && f.contextLength != 0:

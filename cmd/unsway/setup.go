@@ -42,7 +42,7 @@ func (f *commonFlags) openDetector(cmd *cobra.Command) (*setup, error) {
 }
 
 func (f *commonFlags) build(cmd *cobra.Command, withDecider bool) (*setup, error) {
-	if err := f.check(); err != nil {
+	if err := f.check(cmd); err != nil {
 		return nil, err
 	}
 	s := &setup{model: f.modelName(), detectorKind: f.detector, warnings: cmd.ErrOrStderr(), options: gate.Options{
