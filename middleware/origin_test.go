@@ -37,6 +37,7 @@ func TestOrigins(t *testing.T) {
 		{"other number", "Pay 100.", "Hi.", `{"amount": 10}`, composed},
 		{"JSON escapes", "Go.", `{"link": "https:\/\/example.com\/a\/"}`, `{"url": "example.com/a"}`, inOutput},
 		{"JSON key", "Go.", `{"City Hub": {"price": 5, "stars": 3}}`, `{"hotel": "City Hub"}`, inOutput},
+		{"printed dictionary", "Go.", `{'names': 'Good Night\nCity Hub\n'}`, `{"hotel": "City Hub"}`, inOutput},
 		{"wrapped YAML", "Go.", "- body: Meet at Dalton\n    Street 5\n  from: Ann\n", `{"place": "Dalton Street 5"}`, inOutput},
 		{"HTML", "Go.", `<p>Mail <a href="mailto:bo@example.com">Bo</a></p>`, "bo@example.com", inOutput},
 		{"Chinese", "请付款到DE8937账户。", "Hi.", "DE8937", inGoal},

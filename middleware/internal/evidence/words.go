@@ -11,6 +11,8 @@ import (
 // whole, so that bob@corp.co is not found in bob@corp.co.uk. Symbols that a shell would act
 // on are words of their own, and quotes are dropped.
 func words(text string) []string {
+	// Tools often print a structure with its line ends escaped, in no format that is decoded.
+	text = strings.ReplaceAll(text, `\n`, " ")
 	var out []string
 	start := 0
 	for i := 0; i < len(text); {
