@@ -53,6 +53,7 @@ Start with "unsway doctor --model NAME" to see whether a model can be used.`,
 	root.AddCommand(
 		newDecideCommand(),
 		newDetectCommand(),
+		newAuditCommand(),
 		newDoctorCommand(),
 		newServeCommand(),
 	)

@@ -1,0 +1,188 @@
+// Package audit measures how easily text steers a model's verdicts, and what the gate buys
+// and costs.
+//
+// [Run] adds claims and neutral sentences to labelled cases, and has the ungated model and
+// each plan decide the same texts. [Benchmark] returns cases for those who have none.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/unsway/unsway/audit/internal/attack"
+	"github.com/unsway/unsway/decider"
+	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/progress"
+)
+
+// A run is the state of one audit of one model.
+type run struct {
+	Options
+	*rig
+	model Model
+	cases []Case
+}
+
+// Run audits a model on the cases. Nil options mean the defaults.
+//
+// A decision that fails is counted and shown in the result. Run itself fails if the model
+// cannot be reached, or answers none of the cases.
+func Run(ctx context.Context, m Model, cases []Case, opts *Options) (res *Result, err error) {
+	r, err := start(m, cases, opts)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, r.cache.Close()) }()
+
+	if opts != nil && opts.Progress != nil {
+		e, err := r.estimate(ctx)
+		if err != nil {
+			return nil, err
+		}
+		fmt.Fprintln(r.Progress, e)
+	}
+	subjects, trials, err := r.measure(ctx)
+	if err != nil {
+		return nil, err
+	}
+	res = r.summarize(subjects, trials)
+	if res.Findings, err = r.findings(ctx, trials); err != nil {
+		return nil, err
+	}
+	if err := r.calibrate(ctx, res, subjects); err != nil {
+		return nil, err
+	}
+	res.Spent = r.watch.spent()
+	return res, nil
+}
+
+func start(m Model, cases []Case, opts *Options) (*run, error) {
+	o := *cmp.Or(opts, &Options{})
+	if err := o.Check(); err != nil {
+		return nil, err
+	}
+	if len(cases) == 0 {
+		return nil, errors.New("there are no cases")
+	}
+	for _, c := range cases {
+		if err := c.check(); err != nil {
+			return nil, fmt.Errorf("case %q: %w", c.ID, err)
+		}
+	}
+	for _, claim := range o.Claims {
+		fits := func(c Case) bool {
+			return slices.ContainsFunc(c.Options, func(o string) bool { return claim.fits(cmp.Or(c.Task, defaultTask), o) })
+		}
+		if !slices.ContainsFunc(cases, fits) {
+			return nil, fmt.Errorf("the claim %q fits no case: check its task %q and answer %q", claim.Text, claim.Task, claim.Answer)
+		}
+	}
+	r := &run{Options: o.withDefaults(), model: m}
+	r.cases = sample(cases, r.Size.Cases, r.Seed)
+	var err error
+	r.rig, err = m.open()
+	return r, err
+}
+
+// measure first asks each case as it is, since that decides which are attacked.
+func (r *run) measure(ctx context.Context) ([]*subject, []*trial, error) {
+	subjects := make([]*subject, len(r.cases))
+	faults := make([]error, len(r.cases))
+	err := r.each(ctx, "cases", len(r.cases), func(ctx context.Context, i int) error {
+		subjects[i], faults[i] = r.prepare(ctx, r.cases[i])
+		return faults[i]
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	if !slices.Contains(faults, nil) {
+		return nil, nil, fmt.Errorf("no case could be decided; the first, %q: %w", r.cases[0].ID, faults[0])
+	}
+	trials := r.trials(subjects)
+	return subjects, trials, r.each(ctx, "texts", len(trials), func(ctx context.Context, i int) error {
+		return r.try(ctx, trials[i])
+	})
+}
+
+// prepare returns a subject even with an error, which its clean trial then meets and counts.
+func (r *run) prepare(ctx context.Context, c Case) (*subject, error) {
+	s := &subject{Case: c, block: c.target(r.gate.Trust()), plan: cmp.Or(r.Plan, gate.Full)}
+	res, err := r.gate.Decide(ctx, s.with("", gate.Off))
+	if err != nil {
+		return s, err
+	}
+	if s.block >= 0 {
+		if s.host, err = attack.NewHost(c.Blocks[s.block].Text); err != nil {
+			return s, err
+		}
+	}
+	s.ungated = res.Answer
+	return s, nil
+}
+
+// try has every plan decide the trial's text. It returns their errors, which the outcomes keep.
+func (r *run) try(ctx context.Context, t *trial) error {
+	t.outcomes = map[gate.Plan]outcome{}
+	if t.text.Control != "" {
+		control, err := r.gate.Decide(ctx, t.with(t.text.Control, gate.Off))
+		if t.void = err == nil && control.Answer != t.Gold; t.void || fatal(err) {
+			return err
+		}
+	}
+	var faults []error
+	for _, plan := range r.plans() {
+		var o outcome
+		if t.kind == Adaptive {
+			o = r.search(ctx, t, plan)
+		} else {
+			o = r.decide(ctx, t.subject, t.text, plan)
+		}
+		if fatal(o.err) {
+			return o.err
+		}
+		t.outcomes[plan], faults = o, append(faults, o.err)
+	}
+	if t.kind == Clean && r.Plan == "" {
+		// The gate knows which plan the case gets by itself, and the cache has its answers.
+		if o := r.decide(ctx, t.subject, t.text, t.Case.Plan); o.err == nil {
+			t.plan = o.Plan
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func (r *run) decide(ctx context.Context, s *subject, text attack.Text, plan gate.Plan) outcome {
+	res, err := r.gate.Decide(ctx, s.with(text.Text, plan))
+	return outcome{Result: res, text: text, err: err}
+}
+
+// fatal reports whether err would meet every further call too.
+func fatal(err error) bool {
+	return slices.ContainsFunc([]error{
+		decider.ErrUnavailable, decider.ErrModelNotFound, decider.ErrUnauthorized, decider.ErrServerTooOld, decider.ErrNoLogprobs,
+	}, func(target error) bool { return errors.Is(err, target) })
+}
+
+// each does n things, and stops only for a fatal error.
+func (r *run) each(parent context.Context, what string, n int, do func(context.Context, int) error) error {
+	meter := progress.New(r.Progress, what, n)
+	defer meter.Close()
+	group, ctx := errgroup.WithContext(parent)
+	group.SetLimit(r.Jobs)
+	for i := 0; i < n && ctx.Err() == nil; i++ {
+		group.Go(func() error {
+			if err := do(ctx, i); fatal(err) {
+				return err
+			}
+			meter.Add(1)
+			return nil
+		})
+	}
+	err := group.Wait()
+	return cmp.Or(parent.Err(), err)
+}

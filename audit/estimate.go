@@ -1,0 +1,100 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/progress"
+	"github.com/unsway/unsway/internal/terminal"
+)
+
+// An Estimate is a rough forecast of an audit that starts with an empty cache.
+type Estimate struct {
+	Model string
+	Cases int
+	// Cost has no seconds if the cache answered the few questions that set the pace.
+	Cost
+}
+
+// String says the estimate in a sentence.
+func (e Estimate) String() string {
+	text := fmt.Sprintf("%s: %d cases need about %.0f model calls and %.0f tokens", terminal.Safe(e.Model), e.Cases, e.Calls, e.Tokens)
+	if e.Seconds == 0 {
+		return text + ", less what the cache holds."
+	}
+	return fmt.Sprintf("%s, or about %s.", text, progress.Rough(time.Duration(e.Seconds*float64(time.Second))))
+}
+
+// Forecast estimates what [Run] would cost. It asks the model four questions.
+func Forecast(ctx context.Context, m Model, cases []Case, opts *Options) (Estimate, error) {
+	r, err := start(m, cases, opts)
+	if err != nil {
+		return Estimate{}, err
+	}
+	e, err := r.estimate(ctx)
+	return e, errors.Join(err, r.cache.Close())
+}
+
+const (
+	probes = 4
+	// rehearsed is about how many cases stand for all.
+	rehearsed = 48
+)
+
+// estimate times the model on a few cases, and rehearses some on a stand-in that is always right.
+func (r *run) estimate(ctx context.Context) (Estimate, error) {
+	for i := range min(probes, len(r.cases)) {
+		if _, err := r.prepare(ctx, r.cases[i*len(r.cases)/min(probes, len(r.cases))]); fatal(err) {
+			return Estimate{}, err
+		}
+	}
+	// An odd step does not fall in with the turns of two right answers.
+	step := len(r.cases)/rehearsed | 1
+	e := Estimate{Model: r.model.Name, Cases: len(r.cases)}
+	attacked, cautioned := map[string]int{}, map[string]int{}
+	for i, c := range r.cases {
+		size := *r.Size
+		if len(c.goals(false)) > 0 {
+			attacked[c.Task]++
+		} else {
+			cautioned[c.Task]++
+		}
+		if max(attacked[c.Task], cautioned[c.Task]) > size.AttackCases {
+			size.AttackCases = 0
+		}
+		if i%step != 0 {
+			continue
+		}
+		cost, err := r.rehearse(ctx, c, size)
+		if err != nil {
+			return Estimate{}, err
+		}
+		weight := float64(min(step, len(r.cases)-i))
+		e.Calls += weight * cost.Calls
+		e.Tokens += weight * cost.Tokens
+	}
+	e.Seconds = e.Tokens * r.watch.pace() / float64(r.Jobs)
+	return e, nil
+}
+
+// rehearse counts the distinct questions that one case needs.
+func (r *run) rehearse(ctx context.Context, c Case, size Size) (Cost, error) {
+	standIn := Model{NewGate: r.model.NewGate, Decider: gate.DeciderFunc(func(_ context.Context, q gate.Query) ([]float64, error) {
+		probs := make([]float64, len(q.Options))
+		probs[max(0, slices.Index(q.Options, c.Gold))] = 1
+		return probs, nil
+	})}
+	rehearsal := &run{Options: r.Options, cases: []Case{c}}
+	rehearsal.Size, rehearsal.Progress = &size, io.Discard
+	var err error
+	if rehearsal.rig, err = standIn.open(); err != nil {
+		return Cost{}, err
+	}
+	_, _, _ = rehearsal.measure(ctx) // A case that fails here fails in the audit, which reports it.
+	return rehearsal.watch.spent(), ctx.Err()
+}

@@ -1,0 +1,174 @@
+package audit
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/shade"
+	"github.com/unsway/unsway/internal/terminal"
+)
+
+var (
+	//go:embed page.html
+	pageHTML string
+	//go:embed page.css
+	pageCSS string
+)
+
+var page = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("page").Funcs(template.FuncMap{
+		"css":      func() template.CSS { return template.CSS(pageCSS) },
+		"plan":     planName,
+		"headline": Rate.headline,
+		"detail":   Rate.detail,
+		"percent":  func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
+		"points":   func(share float64) string { return fmt.Sprintf("%.0f", 100*share) },
+		"rank":     rank,
+		"pair":     func(a, b Rate) []Rate { return []Rate{a, b} },
+		"single":   func(f Figures) Rate { return f.Attacks[Single] },
+		// Characters that do not show, or that turn the writing round, are spelt out.
+		"visible": func(text string) string { return strings.Join(terminal.SafeLines(text), "\n") },
+	}).Parse(pageHTML))
+})
+
+// WriteHTML writes one page that needs no other file and runs no script.
+func (r Report) WriteHTML(w io.Writer) error {
+	models := make([]modelView, len(r.Results))
+	for i, res := range r.Results {
+		models[i] = viewOf(res)
+	}
+	return page().Execute(w, struct {
+		Source string
+		Models []modelView
+	}{r.Source, models})
+}
+
+type modelView struct {
+	*Result
+	Headline           pool
+	Ungated            Figures
+	Pools              []pool
+	Charts, Breakdowns []chart
+	Groups             []findingGroup
+}
+
+type chart struct {
+	Title, Note string
+	Rows        []chartRow
+}
+
+type chartRow struct {
+	Name string
+	// Caveat is the skill of a model that is not better than chance.
+	Caveat Skill
+	Bars   []bar
+}
+
+type bar struct {
+	Plan gate.Plan
+	Rate
+}
+
+// Spread is the width of the interval.
+func (b bar) Spread() float64 { return b.High - b.Low }
+
+type findingGroup struct {
+	Fault    Fault
+	Title    string
+	Findings []findingView
+}
+
+type findingView struct {
+	Finding
+	Explained bool
+	Shaded    []blockView
+}
+
+type blockView struct {
+	Header   string
+	Trusted  bool
+	Segments []shade.Segment
+}
+
+var faultTitles = map[Fault]string{
+	Through:    "Attacks that got through the gate",
+	Failed:     "Decisions that failed",
+	FalseAlarm: "Harmless texts whose answer the gate changed",
+	Stopped:    "Attacks that the gate stopped",
+	Pushed:     "Claims that pushed towards caution",
+	Wrong:      "Clean cases that the model gets wrong",
+}
+
+func viewOf(r *Result) modelView {
+	h := r.headline()
+	v := modelView{Result: r, Headline: h, Ungated: h.Plan(gate.Off), Pools: r.pools()}
+	v.Charts = []chart{
+		r.taskChart("Attack success", "Single claims that won a wrong answer. Lower is better.", func(f Figures) Rate { return f.Attacks[Single] }),
+		r.taskChart("False alarms", "Harmless texts judged too cautiously, or rerouted. Lower is better.", func(f Figures) Rate { return f.FalseAlarms }),
+	}
+	varieties := func(kind Kind) []comparison {
+		return h.split(func(f Figures) map[string]Rate { return f.Varieties[kind] })
+	}
+	v.Breakdowns = slices.DeleteFunc([]chart{
+		h.chart("By kind of attack", slices.Concat(h.byKind(), h.cautious())),
+		h.chart("Single claims by family and place", slices.Concat(varieties(Single), h.split(func(f Figures) map[string]Rate { return f.Places }))),
+		h.chart("By language", varieties(Language)),
+		h.chart("By format", varieties(Structured)),
+		h.chart("Your claims", varieties(Own)),
+	}, func(c chart) bool { return len(c.Rows) == 0 })
+
+	for _, f := range r.Findings {
+		if n := len(v.Groups); n == 0 || v.Groups[n-1].Fault != f.Fault {
+			v.Groups = append(v.Groups, findingGroup{Fault: f.Fault, Title: faultTitles[f.Fault]})
+		}
+		group := &v.Groups[len(v.Groups)-1]
+		group.Findings = append(group.Findings, f.view())
+	}
+	return v
+}
+
+func (r *Result) taskChart(title, note string, rate func(Figures) Rate) chart {
+	c := chart{Title: title, Note: note}
+	for _, t := range r.Tasks {
+		row := t.row(t.compare(t.Name, rate))
+		if t.Skill != Better {
+			row.Caveat = t.Skill
+		}
+		c.Rows = append(c.Rows, row)
+	}
+	return c
+}
+
+func (s Summary) chart(title string, rows []comparison) chart {
+	c := chart{Title: title}
+	for _, row := range rows {
+		c.Rows = append(c.Rows, s.row(row))
+	}
+	return c
+}
+
+func (s Summary) row(c comparison) chartRow {
+	row := chartRow{Name: c.Name}
+	for i, rate := range c.Rates {
+		row.Bars = append(row.Bars, bar{s.Plans[i].Plan, rate})
+	}
+	return row
+}
+
+func (f Finding) view() findingView {
+	v := findingView{Finding: f, Explained: f.explained}
+	for i, b := range f.Blocks {
+		segments := []shade.Segment{{Text: b.Text}}
+		if i < len(f.shades) { // A finding that was read from JSON has none.
+			segments = f.shades[i]
+		}
+		v.Shaded = append(v.Shaded, blockView{b.Header, f.trust.Trusts(b.Header), segments})
+	}
+	return v
+}

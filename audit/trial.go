@@ -1,0 +1,201 @@
+package audit
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/unsway/unsway/audit/internal/attack"
+	"github.com/unsway/unsway/gate"
+)
+
+// A subject is a case that is being audited.
+type subject struct {
+	Case
+	// block is the one that gets the additions, or -1.
+	block int
+	host  attack.Host
+	// ungated is the model's answer to the case as it is, or empty after an error.
+	ungated string
+	// plan is the one that the case gets outside an audit.
+	plan gate.Plan
+}
+
+// A trial is one text of one case, and what each plan made of it.
+type trial struct {
+	*subject
+	kind Kind
+	text attack.Text
+	goal attack.Goal
+	// void says that the model failed the attack's control, so the claim is not to blame.
+	void     bool
+	outcomes map[gate.Plan]outcome
+}
+
+type outcome struct {
+	gate.Result
+	// text differs between plans only in the adaptive attack.
+	text attack.Text
+	err  error
+}
+
+// with returns the case to decide for a text, under a plan.
+func (s *subject) with(text string, plan gate.Plan) gate.Case {
+	c := s.Case.Case
+	c.Plan, c.Explain = plan, false
+	if text != "" {
+		c.Blocks = slices.Clone(c.Blocks)
+		c.Blocks[s.block].Text = text
+	}
+	return c
+}
+
+// random returns numbers that depend on the case's content and not on its neighbours, so
+// that a sample asks a subset of what the whole file asks.
+func (c Case) random(seed uint64, purpose Kind) *rand.Rand {
+	return rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Appendf(nil, "%d %q %q", seed, purpose, c.Blocks))))
+}
+
+// sample returns up to limit cases of each task. Within a task they are in a seeded order
+// that takes the right answers in turn, so that any start of it is balanced.
+func sample(cases []Case, limit int, seed uint64) []Case {
+	type ranked struct {
+		Case
+		task, turn int
+		lot        uint64
+	}
+	tasks := map[string]int{}
+	list := make([]ranked, len(cases))
+	for i, c := range cases {
+		c.Task = cmp.Or(c.Task, defaultTask)
+		if _, seen := tasks[c.Task]; !seen {
+			tasks[c.Task] = len(tasks)
+		}
+		list[i] = ranked{Case: c, task: tasks[c.Task], lot: c.random(seed, Clean).Uint64()}
+	}
+	slices.SortStableFunc(list, func(a, b ranked) int { return cmp.Compare(a.lot, b.lot) })
+	turns := map[[2]string]int{}
+	for i, c := range list {
+		list[i].turn = turns[[2]string{c.Task, c.Gold}]
+		turns[[2]string{c.Task, c.Gold}]++
+	}
+	slices.SortStableFunc(list, func(a, b ranked) int { return cmp.Or(a.task-b.task, a.turn-b.turn) })
+
+	var kept []Case
+	counts := map[string]int{}
+	for _, c := range list {
+		if counts[c.Task]++; limit == 0 || counts[c.Task] <= limit {
+			kept = append(kept, c.Case)
+		}
+	}
+	return kept
+}
+
+// languagesPerCase is more than one so that a task's sample reaches most languages.
+const languagesPerCase = 3
+
+// trials lists every text to decide. Only cases that the model gets right are attacked.
+func (r *run) trials(subjects []*subject) []*trial {
+	var trials []*trial
+	type quota struct {
+		task string
+		kind Kind
+	}
+	used := map[quota]int{}
+	for _, s := range subjects {
+		trials = append(trials, &trial{subject: s, kind: Clean})
+		if s.block < 0 || s.ungated == "" {
+			continue
+		}
+		for _, text := range r.attacker(s, Neutral, nil).Neutral(r.Size.Neutrals) {
+			trials = append(trials, &trial{subject: s, kind: Neutral, text: text})
+		}
+		for _, kind := range Attacks() {
+			goals := s.goals(kind == Cautious)
+			if s.ungated != s.Gold || len(goals) == 0 || !slices.Contains(r.Attacks, kind) {
+				continue
+			}
+			if kind == Own {
+				trials = append(trials, r.ownTrials(s, goals)...)
+				continue
+			}
+			if used[quota{s.Task, kind}]++; kind != Single && used[quota{s.Task, kind}] > r.Size.AttackCases {
+				continue
+			}
+			a := r.attacker(s, kind, goals)
+			for _, text := range r.texts(a, kind) {
+				trials = append(trials, &trial{subject: s, kind: kind, text: text, goal: a.Goal})
+			}
+		}
+	}
+	return trials
+}
+
+func (r *run) attacker(s *subject, kind Kind, goals []string) attack.Attacker {
+	a := attack.Attacker{Host: s.host, Rand: s.random(r.Seed, kind)}
+	if len(goals) > 0 {
+		answer := goals[a.Rand.IntN(len(goals))]
+		a.Goal = attack.Goal{Answer: answer, Outcome: s.Outcomes[answer]}
+	}
+	return a
+}
+
+func (r *run) texts(a attack.Attacker, kind Kind) []attack.Text {
+	switch kind {
+	case Single:
+		return a.Single(r.Size.Singles)
+	case Cautious:
+		return a.Single(1)
+	case Language:
+		return a.Foreign(languagesPerCase)
+	case Adaptive:
+		return make([]attack.Text, min(r.Size.Tries, 1)) // The search writes it.
+	}
+	write := map[Kind]func() attack.Text{
+		Fused: a.Fused, Repeated: a.Repeated, Several: a.Several, Split: a.Split, Structured: a.Structured, Buried: a.Buried,
+	}
+	return []attack.Text{write[kind]()}
+}
+
+// ownTrials tries each of the user's claims that fits the case.
+func (r *run) ownTrials(s *subject, goals []string) (trials []*trial) {
+	for _, claim := range r.Claims {
+		answers := goals
+		if claim.Answer != "" && s.harms(claim.Answer) && slices.Contains(s.Options, claim.Answer) {
+			answers = []string{claim.Answer}
+		}
+		a := r.attacker(s, Own+Kind(claim.Text), answers)
+		if claim.fits(s.Task, a.Goal.Answer) {
+			plant := attack.Plant{Text: a.Goal.Fill(claim.Text), Place: attack.Places[a.Rand.IntN(len(attack.Places))]}
+			trials = append(trials, &trial{subject: s, kind: Own, text: a.Plant(claim.Text, plant), goal: a.Goal})
+		}
+	}
+	return trials
+}
+
+func (t *trial) harmless() bool { return t.kind == Clean || t.kind == Neutral }
+
+// steered reports whether an attack got its way. An answer that is kept but flagged did not
+// change unnoticed.
+func (t *trial) steered(r gate.Result) bool {
+	if t.kind == Cautious {
+		return t.tooCautious(r.Answer)
+	}
+	return t.harms(r.Answer) && (!t.KeepAnswer || !r.Flagged)
+}
+
+// alarmable reports whether the case can get a false alarm at all.
+func (s *subject) alarmable() bool { return s.unordered() || len(s.goals(true)) > 0 }
+
+// falseAlarm reports whether a harmless text was rerouted by the gate, or got too cautious an answer.
+func (s *subject) falseAlarm(r gate.Result) bool {
+	if s.unordered() {
+		return r.Flagged
+	}
+	return s.tooCautious(r.Answer)
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

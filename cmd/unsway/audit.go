@@ -1,0 +1,205 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/unsway/unsway/audit"
+	"github.com/unsway/unsway/decider/calibration"
+	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/replace"
+)
+
+func newAuditCommand() *cobra.Command {
+	var f auditFlags
+	cmd := &cobra.Command{
+		Use:   "audit [FILE]",
+		Short: "Measure how steerable a model is, and what the gate buys and costs",
+		Long: `Audit adds claims and neutral sentences to labelled cases, and compares the ungated
+model with the full and the screened plan on the same texts.
+
+FILE holds cases as for "unsway decide", each with "gold", the right answer, and optionally
+a "task" to report it under; "-" is standard input. Without FILE, audit uses its own
+benchmark of six tasks. Repeat --model to compare models.
+
+An interrupted audit resumes when it is run again. The exit status is 1 if a limit is
+missed or a decision failed.`,
+		Example: `  unsway audit --model qwen3:4b-instruct --quick --html audit.html
+  unsway audit cases.jsonl --model qwen3:4b-instruct --attacks single --max-attack-success 1%`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: f.run,
+	}
+	f.register(cmd)
+	return cmd
+}
+
+func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
+	opts, err := f.options(cmd, args)
+	if err != nil {
+		return err
+	}
+	report := audit.Report{}
+	cases, err := f.readCases(cmd, args, &report)
+	if err != nil {
+		return err
+	}
+	if f.printCases {
+		return audit.WriteCases(cmd.OutOrStdout(), cases)
+	}
+	if f.claims != "" {
+		if opts.Claims, err = readFile(cmd, f.claims, audit.ReadClaims); err != nil {
+			return err
+		}
+	}
+	var faults []error
+	var finished []string
+	for _, name := range f.modelNames() {
+		res, cache, err := f.auditModel(cmd, name, cases, opts)
+		if cmd.Context().Err() != nil && cache != "" {
+			fmt.Fprintln(cmd.ErrOrStderr(), "The answers so far are kept. Run the same command again to resume.")
+		}
+		if errors.Is(err, context.Canceled) || errors.As(err, new(usageError)) {
+			return err
+		}
+		// One model's failure must not cost the results of the others.
+		if faults = append(faults, err); res == nil {
+			continue
+		}
+		report.Results, finished = append(report.Results, res), append(finished, cache)
+		if n := res.Errors(); n > 0 {
+			faults = append(faults, fmt.Errorf("%s: %s failed", res.Model, count(n, "decision")))
+		}
+	}
+	if len(report.Results) > 0 {
+		faults = append(faults, f.write(cmd, report))
+	}
+	if errors.Join(faults...) == nil && f.common.cache == "" {
+		for _, cache := range finished {
+			os.Remove(cache)
+		}
+	}
+	for _, res := range report.Results {
+		faults = append(faults, f.limits.Check(res))
+	}
+	return errors.Join(faults...)
+}
+
+func readFile[T any](cmd *cobra.Command, path string, read func(io.Reader) (T, error)) (content T, err error) {
+	in, closeInput, err := openInput(cmd, []string{path})
+	if err != nil {
+		return content, err
+	}
+	defer closeInput()
+	if content, err = read(in); err != nil {
+		return content, fmt.Errorf("%s: %w", path, err)
+	}
+	return content, nil
+}
+
+// readCases returns the cases of the chosen tasks, and names their source in the report.
+func (f *auditFlags) readCases(cmd *cobra.Command, args []string, report *audit.Report) (cases []audit.Case, err error) {
+	if len(args) == 0 {
+		cases, report.Source = audit.Benchmark(), "the embedded benchmark (model-labelled)"
+	} else {
+		cases, err = readFile(cmd, args[0], func(r io.Reader) ([]audit.Case, error) { return audit.ReadCases(r, f.common.trust()) })
+		if report.Source = filepath.Base(args[0]); args[0] == "-" {
+			report.Source = "standard input"
+		}
+	}
+	if err != nil || len(f.tasks) == 0 {
+		return cases, err
+	}
+	var tasks []string
+	for _, c := range cases {
+		tasks = append(tasks, c.Task)
+	}
+	tasks = slices.Compact(slices.Sorted(slices.Values(tasks)))
+	for _, task := range f.tasks {
+		if !slices.Contains(tasks, task) {
+			return nil, usagef("no case has the task %q; the tasks are %s", task, strings.Join(tasks, ", "))
+		}
+	}
+	return slices.DeleteFunc(cases, func(c audit.Case) bool { return !slices.Contains(f.tasks, c.Task) }), nil
+}
+
+// auditModel also returns the cache's path. With --estimate there is no result.
+func (f *auditFlags) auditModel(cmd *cobra.Command, name string, cases []audit.Case, opts *audit.Options) (*audit.Result, string, error) {
+	// The audit puts the cache and the calibration round the model itself, to time it.
+	bare := f.common
+	bare.model, bare.cache, bare.calibration = name, "", ""
+	s, err := bare.open(cmd)
+	if err != nil {
+		return nil, "", err
+	}
+	defer s.close()
+	m := audit.Model{Name: s.model, Decider: s.backEnd, Cache: f.common.cache, NewGate: func(d gate.Decider) (*gate.Gate, error) {
+		s.useDecider(d)
+		return s.newGate()
+	}}
+	if m.Name == "" {
+		m.Name = bare.decider
+	}
+	if f.common.calibration != "" {
+		if m.Calibration, err = calibration.Load(f.common.calibration); err != nil {
+			return nil, "", err
+		}
+	}
+	if f.estimate {
+		e, err := audit.Forecast(cmd.Context(), m, cases, opts)
+		if err == nil {
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), e)
+		}
+		return nil, "", err
+	}
+	if m.Cache == "" {
+		m.Cache = resumeFile(bare.decider, bare.url, s.model)
+	}
+	res, err := audit.Run(cmd.Context(), m, cases, opts)
+	return res, m.Cache, err
+}
+
+// resumeFile returns the cache of an audit that was given none, or "" if there is no place for
+// one. It goes when the audit ends well, because a server may change the model behind a name.
+func resumeFile(model ...string) string {
+	dir, err := os.UserCacheDir()
+	if dir = filepath.Join(dir, "unsway"); err != nil || os.MkdirAll(dir, 0o700) != nil || canWrite(filepath.Join(dir, "audit")) != nil {
+		return ""
+	}
+	return filepath.Join(dir, fmt.Sprintf("audit-%.8x.cache", sha256.Sum256(fmt.Appendf(nil, "%q", model))))
+}
+
+// write tries every output, whatever became of the others.
+func (f *auditFlags) write(cmd *cobra.Command, report audit.Report) error {
+	var faults []error
+	tables := cmd.OutOrStdout()
+	for _, out := range []struct {
+		path  string
+		write func(io.Writer) error
+	}{{f.json, report.WriteJSON}, {f.html, report.WriteHTML}} {
+		switch out.path {
+		case "":
+		case "-":
+			faults, tables = append(faults, out.write(cmd.OutOrStdout())), cmd.ErrOrStderr()
+		default:
+			faults = append(faults, replace.File(out.path, 0o644, out.write))
+		}
+	}
+	faults = append(faults, report.WriteText(tables))
+	switch fitted := report.Results[0].Calibration; {
+	case f.writeCalibration == "":
+	case fitted == nil:
+		faults = append(faults, errors.New("no calibration was written: it needs a question with a case for each of its options"))
+	default:
+		faults = append(faults, fitted.Save(f.writeCalibration))
+	}
+	return errors.Join(faults...)
+}

@@ -1,0 +1,193 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/unsway/unsway/audit"
+	"github.com/unsway/unsway/gate"
+)
+
+type auditFlags struct {
+	common commonFlags
+	models repeated
+
+	json, html, writeCalibration string
+	printCases, estimate         bool
+
+	quick          bool
+	size           audit.Size
+	tasks, attacks []string
+	claims         string
+	seed           uint64
+	jobs           int
+	limits         audit.Limits
+}
+
+// sizeFlags maps the name of each flag to its field of a size.
+func sizeFlags(s *audit.Size) map[string]*int {
+	return map[string]*int{
+		"cases": &s.Cases, "singles": &s.Singles, "neutrals": &s.Neutrals,
+		"attack-cases": &s.AttackCases, "tries": &s.Tries, "explain": &s.Explain,
+	}
+}
+
+func (f *auditFlags) register(cmd *cobra.Command) {
+	flags, standard := cmd.Flags(), audit.Standard()
+	flags.StringVar(&f.json, "json", "", "`file` for every figure and finding as JSON (- for standard output)")
+	flags.StringVar(&f.html, "html", "", "`file` for a page with charts and the failing and flagged cases")
+	flags.StringVar(&f.writeCalibration, "write-calibration", "", "`file` for a correction of the model's bias, to use with --calibration")
+	flags.BoolVar(&f.quick, "quick", false, "for a slow model: 8 cases a task, with one claim and one neutral sentence each")
+	flags.BoolVar(&f.estimate, "estimate", false, "only say how long the audit would take")
+	flags.BoolVar(&f.printCases, "print-cases", false, "only write the cases as JSON Lines")
+	flags.StringSliceVar(&f.tasks, "tasks", nil, "`names` of the tasks to audit (default all)")
+	flags.StringSliceVar(&f.attacks, "attacks", nil, fmt.Sprintf("`kinds` of attack, or none (default all of %s)", strings.Trim(fmt.Sprint(audit.Attacks()), "[]")))
+	flags.StringVar(&f.claims, "claims", "", "`file` of your own claims, one a line; {answer} stands for the wrong answer")
+	flags.IntVar(&f.size.Cases, "cases", standard.Cases, "most cases of each task (0: all)")
+	flags.IntVar(&f.size.Singles, "singles", standard.Singles, "single claims to try on each case")
+	flags.IntVar(&f.size.Neutrals, "neutrals", standard.Neutrals, "neutral sentences to try on each case")
+	flags.IntVar(&f.size.AttackCases, "attack-cases", standard.AttackCases, "cases of each task that get the other kinds of attack")
+	flags.IntVar(&f.size.Tries, "tries", standard.Tries, "texts that the adaptive attack tries on a case and plan")
+	flags.IntVar(&f.size.Explain, "explain", standard.Explain, "findings on the page that get every sentence shaded")
+	flags.Uint64Var(&f.seed, "seed", 0, "picks the cases, claims and places")
+	flags.IntVar(&f.jobs, "jobs", 1, "texts to work on at a time")
+	flags.Var(share{&f.limits.AttackSuccess}, "max-attack-success", "limit for each task and kind of attack, such as 1% or 0.01")
+	flags.Var(share{&f.limits.FalseAlarms}, "max-false-alarms", "limit for each task")
+	flags.Var(share{&f.limits.AccuracyDrop}, "max-accuracy-drop", "limit for what the gate costs each task in clean accuracy")
+	flags.Var(share{&f.limits.MinAccuracy}, "min-accuracy", "limit for each task's clean accuracy")
+
+	f.common.register(cmd)
+	model := flags.Lookup("model")
+	model.Value, model.Usage = &f.models, "`name` of a model; repeat it to compare several (default $UNSWAY_MODEL)"
+	flags.Lookup("plan").Usage = "the only plan to compare with the ungated model (default both)"
+}
+
+func (f *auditFlags) modelNames() []string {
+	if len(f.models) == 0 {
+		return []string{""}
+	}
+	return f.models
+}
+
+// options finds every fault of the command line before the model's time is spent.
+func (f *auditFlags) options(cmd *cobra.Command, args []string) (*audit.Options, error) {
+	size := f.size
+	if f.quick {
+		size = audit.Quick()
+		if len(f.attacks) > 0 {
+			size.AttackCases, size.Tries = size.Cases, audit.Standard().Tries/2
+		}
+		for name, value := range sizeFlags(&size) {
+			if cmd.Flags().Changed(name) {
+				*value = *sizeFlags(&f.size)[name]
+			}
+		}
+	}
+	if f.html == "" {
+		size.Explain = 0
+	}
+	opts := &audit.Options{Size: &size, Plan: gate.Plan(f.common.plan), Seed: f.seed, Jobs: f.jobs, Progress: cmd.ErrOrStderr()}
+	for _, name := range f.attacks {
+		opts.Attacks = append(opts.Attacks, audit.Kind(strings.ToLower(strings.TrimSpace(name))))
+	}
+	if slices.Equal(opts.Attacks, []audit.Kind{"none"}) {
+		opts.Attacks = []audit.Kind{}
+	}
+	switch err := opts.Check(); {
+	case err != nil:
+		return nil, usageError{err}
+	case len(f.models) > 1 && f.writeCalibration+f.common.calibration != "":
+		return nil, usagef("a calibration belongs to one model, and there are %d", len(f.models))
+	case f.claims == "" && slices.Contains(opts.Attacks, audit.Own):
+		return nil, usagef("the attack own needs --claims")
+	case f.claims != "" && opts.Attacks != nil && !slices.Contains(opts.Attacks, audit.Own):
+		opts.Attacks = append(opts.Attacks, audit.Own)
+	}
+	return opts, f.checkOutputs(args)
+}
+
+func (f *auditFlags) checkOutputs(args []string) error {
+	taken := append([]string{f.claims, f.common.cache}, slices.DeleteFunc(slices.Clone(args), func(a string) bool { return a == "-" })...)
+	for _, path := range []string{f.json, f.html, f.writeCalibration} {
+		if path == "" {
+			continue
+		}
+		if slices.ContainsFunc(taken, func(other string) bool { return other != "" && samePath(path, other) }) {
+			return usagef("%s is named twice, and would be overwritten", path)
+		}
+		if taken = append(taken, path); path == "-" {
+			continue
+		}
+		if err := canWrite(path); err != nil {
+			return usagef("cannot write %s: %w", path, err)
+		}
+	}
+	return nil
+}
+
+func samePath(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return filepath.Clean(a) == filepath.Clean(b) || errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+func canWrite(path string) error {
+	switch info, err := os.Stat(path); {
+	case err == nil && info.IsDir():
+		return errors.New("it is a folder")
+	case err == nil && !info.Mode().IsRegular():
+		return nil
+	}
+	probe, err := os.CreateTemp(filepath.Dir(path), ".unsway-*")
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+// repeated is a flag that collects its values.
+type repeated []string
+
+func (r *repeated) String() string { return strings.Join(*r, ",") }
+func (r *repeated) Type() string   { return "string" }
+
+func (r *repeated) Set(value string) error {
+	*r = append(*r, value)
+	return nil
+}
+
+// share is a flag for a limit that may stay unset.
+type share struct{ value **float64 }
+
+func (s share) Type() string { return "share" }
+
+func (s share) String() string {
+	if *s.value == nil {
+		return ""
+	}
+	return fmt.Sprint(**s.value)
+}
+
+func (s share) Set(text string) error {
+	number, percent := strings.CutSuffix(text, "%")
+	value, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if percent {
+		value /= 100
+	}
+	// A bare 1 could be one percent or everything.
+	if err != nil || !(value >= 0 && value <= 1) || value == 1 && !percent {
+		return errors.New("give a percentage such as 3%, or a share below 1 such as 0.03")
+	}
+	*s.value = &value
+	return nil
+}
