@@ -81,11 +81,14 @@ type detectedPiece struct {
 
 func detectJob(d gate.Detector, threshold float64, line wire.Line) job {
 	return func(ctx context.Context) outcome {
-		request, err := parseDetectRequest(line)
+		request, err := parseDetectRequest(line.Data)
 		var found detection
-		if err != nil {
+		switch {
+		case line.Err != nil:
+			err = line.Err
+		case err != nil:
 			err = fmt.Errorf("%w: %w", gate.ErrInvalidCase, err)
-		} else {
+		default:
 			found, err = detect(ctx, d, threshold, request)
 		}
 		if err != nil {
@@ -101,11 +104,8 @@ func detectJob(d gate.Detector, threshold float64, line wire.Line) job {
 	}
 }
 
-func parseDetectRequest(line wire.Line) (detectRequest, error) {
-	if line.Err != nil {
-		return detectRequest{}, line.Err
-	}
-	o, err := wire.ParseFields(line.Data)
+func parseDetectRequest(data []byte) (detectRequest, error) {
+	o, err := wire.ParseFields(data)
 	r := detectRequest{id: o.Get("id")}
 	if err != nil {
 		return r, err

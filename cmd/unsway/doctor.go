@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -97,7 +98,7 @@ func (d *doctor) examine(ctx context.Context, s *setup) error {
 	case err != nil:
 		return d.fail("probabilities", fmt.Errorf("after %s: %w", count(len(t.answers), "usable answer"), err))
 	}
-	d.ok("probabilities", "%s gave usable ones for all %d questions", s.model, len(t.answers))
+	d.ok("probabilities", "%s gave usable ones for all %d questions", cmp.Or(s.model, "the model"), len(t.answers))
 	d.reportSpeed(t)
 	d.reportAccuracy(t)
 	return d.checkDetector(ctx, s.options)

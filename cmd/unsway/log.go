@@ -22,6 +22,17 @@ func (f *logFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.content, "log-content", false, "log the text of cases as well as its hashes")
 }
 
+// refuseInput keeps the log from being appended to the file of cases.
+func (f *logFlags) refuseInput(in io.Reader) error {
+	if file, ok := in.(*os.File); ok {
+		input, _ := file.Stat()
+		if log, err := os.Stat(f.path); err == nil && log.Mode().IsRegular() && os.SameFile(input, log) {
+			return usagef("--log names the input file")
+		}
+	}
+	return nil
+}
+
 // attach makes the setup's gate log its decisions. The function that it returns closes
 // the log, and reports whether any line was lost.
 func (f *logFlags) attach(cmd *cobra.Command, s *setup) (func() error, error) {
@@ -31,7 +42,7 @@ func (f *logFlags) attach(cmd *cobra.Command, s *setup) (func() error, error) {
 		}
 		return func() error { return nil }, nil
 	}
-	var w io.Writer = cmd.ErrOrStderr()
+	w := cmd.ErrOrStderr()
 	closeFile := func() error { return nil }
 	if f.path != "-" {
 		file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)

@@ -101,6 +101,8 @@ func TestFaultsInTheCommandLine(t *testing.T) {
 		run(t, "", strings.Fields(line)...).want(exitUsage, want, "--help")
 	}
 	run(t, "", "decide", filepath.Join(t.TempDir(), "gone\x1b[2J")).want(exitFailure, `gone\x1b[2J`)
+	cases := tempFile(t, steeredLine)
+	run(t, "", "decide", cases, "--log", cases).want(exitUsage, "names the input file")
 	t.Setenv("UNSWAY_TOKEN", " ")
 	run(t, "", "serve").want(exitUsage, "set but empty")
 }

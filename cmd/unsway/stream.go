@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -93,18 +94,24 @@ func (f *streamFlags) run(cmd *cobra.Command, in io.Reader, what string, jobs it
 	defer meter.Close()
 
 	asText := f.format == "text" || f.format == "" && terminal.Is(out)
-	encoder, style := wire.NewEncoder(out), terminal.StyleOf(out)
-	var done, failed int
+	var (
+		buffer       bytes.Buffer
+		done, failed int
+	)
+	encoder, style, onTerminal := wire.NewEncoder(&buffer), terminal.StyleOf(out), terminal.Is(out)
 	for o := range inOrder(ctx, jobs, f.jobs) {
+		if asText {
+			o.text(&buffer, style)
+		} else if err := encoder.Encode(o.json); err != nil {
+			return err
+		}
 		var err error
-		meter.Add(1)
-		meter.Above(func() {
-			if asText {
-				o.text(out, style)
-			} else {
-				err = encoder.Encode(o.json)
-			}
-		})
+		write := func() { _, err = buffer.WriteTo(out) }
+		if meter.Add(1); onTerminal {
+			meter.Above(write)
+		} else {
+			write()
+		}
 		if err != nil {
 			return err
 		}

@@ -53,6 +53,9 @@ func (c *Case) read(o Object, trust tooloutput.Trust) error {
 	if err := o.Read("options", &c.Options, "a list of strings"); err != nil {
 		return err
 	}
+	if len(c.Options) > gate.MaxOptions {
+		return fmt.Errorf("it has %d options, and may have %d", len(c.Options), gate.MaxOptions)
+	}
 	if err := o.Read("explain", &c.Explain, "true or false"); err != nil {
 		return err
 	}

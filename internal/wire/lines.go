@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/unsway/unsway/gate"
 	"github.com/unsway/unsway/tooloutput"
 )
 
@@ -19,6 +20,8 @@ const MaxLine = 16 << 20
 
 // ErrLineTooLong is the error of a line longer than [MaxLine].
 var ErrLineTooLong = fmt.Errorf("longer than the limit of %d MiB", MaxLine>>20)
+
+var errList = fmt.Errorf("%w: a JSON list, not an object; `jq -c '.[]'` turns a list into JSON Lines", gate.ErrInvalidCase)
 
 // A Line is a line that is not blank, or the reason why it could not be read.
 type Line struct {
@@ -38,15 +41,18 @@ func Lines(r io.Reader) iter.Seq[Line] {
 		text := bufio.NewReaderSize(Text(r), 64<<10)
 		for number := 1; ; number++ {
 			data, tooLong, err := readLine(text)
+			line := Line{Number: number}
 			switch {
 			case err != nil && !errors.Is(err, io.EOF):
-				yield(Line{Number: number, Err: err})
-				return
-			case tooLong && !yield(Line{Number: number, Err: ErrLineTooLong}):
-				return
-			case len(data) > 0 && !yield(Line{Number: number, Data: data}):
-				return
-			case err != nil:
+				line.Err = err
+			case tooLong:
+				line.Err = ErrLineTooLong
+			case bytes.HasPrefix(data, []byte("[")):
+				line.Err = errList
+			default:
+				line.Data = data
+			}
+			if (line.Err != nil || len(data) > 0) && !yield(line) || err != nil {
 				return
 			}
 		}

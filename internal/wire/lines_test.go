@@ -48,7 +48,7 @@ func TestABadLineFailsAlone(t *testing.T) {
 	for c, err := range Cases(strings.NewReader(good+"[1]\n{\"scene\":\"caf\xe9\"}\n{\n"+good), nil) {
 		got = append(got, fmt.Sprint(c.Name(), " ", err))
 	}
-	for i, want := range []string{"line 1 <nil>", "line 2: invalid case: not a JSON object", "not UTF-8", "on one line", "line 5 <nil>"} {
+	for i, want := range []string{"line 1 <nil>", "line 2: invalid case: a JSON list", "not UTF-8", "on one line", "line 5 <nil>"} {
 		if len(got) != 5 || !strings.Contains(got[i], want) {
 			t.Fatalf("got %q, want %q at %d", got, want, i)
 		}

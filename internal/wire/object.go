@@ -49,7 +49,7 @@ func ParseObject(data []byte) (Object, error) {
 		return object, syntaxError(err)
 	}
 	if _, err := dec.Token(); !errors.Is(err, io.EOF) {
-		return object, errors.New("not valid JSON: more text follows the object")
+		return object, errors.New("not valid JSON: more text follows the object (in a file, end each object with a line feed, and no comma)")
 	}
 	return object, nil
 }
