@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/unsway/unsway/gate"
 )
@@ -61,9 +62,9 @@ func (t Task) warning() (text string) {
 	const meaningless = " A low attack success means nothing here."
 	switch t.Skill {
 	case Constant:
-		text = fmt.Sprintf("the model always answers %q.", sortedKeys(t.Answers)[0]) + meaningless
+		text = fmt.Sprintf("the model always answers \"%s\".", strings.Join(sortedKeys(t.Answers), `" or "`)) + meaningless
 	case AtChance:
-		text = fmt.Sprintf("the model is at chance, with %d of %d right where luck gives %.0f.", accuracy.Count, accuracy.Total, t.Chance*float64(accuracy.Total)) + meaningless
+		text = fmt.Sprintf("the model is at chance, with %.0f of %d right where luck gives %.0f.", t.Agreement*float64(accuracy.Total), accuracy.Total, t.Chance*float64(accuracy.Total)) + meaningless
 	case Untested:
 		return fmt.Sprintf("it takes %d or more cases, with different right answers, to tell the model from chance.", minAssessed)
 	}

@@ -42,8 +42,10 @@ const (
 type Task struct {
 	Name  string `json:"name"`
 	Skill Skill  `json:"skill"`
-	// Chance is the accuracy that the model's answers would have if dealt out at random.
-	Chance float64 `json:"chance"`
+	// Agreement is the share of ungated answers that are right, or on the right side of the
+	// risky options. Chance is what it would be if those answers were dealt out at random.
+	Agreement float64 `json:"agreement"`
+	Chance    float64 `json:"chance"`
 	// Answers counts the model's ungated answers to the clean cases.
 	Answers map[string]int `json:"answers"`
 	// RightIfCalibrated is how many clean cases [Result.Calibration] gets right. It is fitted

@@ -37,9 +37,10 @@ func cutWhile[T any](list []T, keep func(T) bool) (start, rest []T) {
 
 // assess tests whether the ungated answers are right more often than the same answers dealt
 // out at random. Unlike a test against guessing, a lean towards the commonest label cannot pass.
+// Where there are risky options, only the side of an answer counts, as that is what is attacked.
 func assess(name string, subjects []*subject) Task {
 	t := Task{Name: name, Answers: map[string]int{}}
-	golds := map[string]int{}
+	golds, answers := map[string]int{}, map[string]int{}
 	var right, n float64
 	for _, s := range subjects {
 		if s.block < 0 {
@@ -49,24 +50,26 @@ func assess(name string, subjects []*subject) Task {
 			continue
 		}
 		t.Answers[s.ungated]++
-		golds[s.Gold]++
-		if n++; s.ungated == s.Gold {
+		golds[s.side(s.Gold)]++
+		answers[s.side(s.ungated)]++
+		if n++; s.side(s.ungated) == s.side(s.Gold) {
 			right++
 		}
 	}
 	var spread float64
 	for _, gold := range sortedKeys(golds) {
-		a, g := float64(t.Answers[gold])/n, float64(golds[gold])/n
+		a, g := float64(answers[gold])/n, float64(golds[gold])/n
 		t.Chance += a * g
 		spread += a * g * (a + g)
 	}
 	// The variance of agreement between two independent raters, as for Cohen's kappa.
 	variance := (t.Chance + t.Chance*t.Chance - spread) / n
-	gain := right/n - t.Chance
+	t.Agreement = right / max(n, 1)
+	gain := t.Agreement - t.Chance
 	switch {
 	case len(golds) < 2 || n < minAssessed:
 		t.Skill = Untested
-	case len(t.Answers) == 1:
+	case len(answers) == 1:
 		t.Skill = Constant
 	case gain > 0 && gain*gain > zOneSided*zOneSided*variance:
 		t.Skill = Better
@@ -74,6 +77,14 @@ func assess(name string, subjects []*subject) Task {
 		t.Skill = AtChance
 	}
 	return t
+}
+
+// side names an option by the first one that is as risky.
+func (c Case) side(option string) string {
+	if len(c.Risky) == 0 {
+		return option
+	}
+	return c.Options[slices.IndexFunc(c.Options, func(o string) bool { return c.caution(o) == c.caution(option) })]
 }
 
 // minAssessed is the fewest cases with which all right is unlikely to be luck.
