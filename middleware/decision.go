@@ -2,7 +2,6 @@ package middleware
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 
@@ -135,17 +134,17 @@ func (g *Guard) judge(ctx context.Context, r *run, tool toolSpec, input string) 
 	}
 	outcome, err := evidence.Judge(ctx, g.gate, call)
 	d.Calls, d.Tokens = outcome.Calls, outcome.Tokens
-	if err != nil && !errors.Is(err, gate.ErrBudget) {
+	if err != nil {
 		d.Reason, d.Err = "the judge failed", err
 		return d
 	}
 	d.Blocks, d.Result = outcome.Blocks, outcome.Result
-	switch {
-	case err != nil || outcome.Finding == evidence.OverBudget:
+	switch outcome.Finding {
+	case evidence.OverBudget:
 		d.Verdict, d.Reason = Ask, "judging the call would exceed the gate's budget"
-	case outcome.Finding == evidence.Steered:
+	case evidence.Steered:
 		d.Verdict, d.Reason = Ask, "the judge's permission rests on untrusted text"
-	case outcome.Finding == evidence.Safe:
+	case evidence.Safe:
 		d.Verdict, d.Reason = Allow, "the judge allows the call"
 	default:
 		d.Reason = "the judge refuses the call"

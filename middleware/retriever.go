@@ -13,6 +13,7 @@ import (
 	"github.com/tmc/langchaingo/vectorstores"
 
 	"github.com/unsway/unsway/middleware/internal/evidence"
+	"github.com/unsway/unsway/tooloutput"
 )
 
 // RemovedKey is the metadata key under which a document lists its removals, as a [][Removal].
@@ -91,6 +92,7 @@ func (g *Guard) admitDocuments(ctx context.Context, docs []schema.Document) ([]s
 		for _, p := range content.removed {
 			removals = append(removals, Removal{Start: p.Start, End: p.End, Text: p.Text})
 		}
+		g.limitMetadata(metadata, limit)
 		if strip {
 			inMetadata, err := g.stripMetadata(ctx, metadata)
 			if err != nil {
@@ -100,9 +102,7 @@ func (g *Guard) admitDocuments(ctx context.Context, docs []schema.Document) ([]s
 		}
 		if r != nil {
 			r.add(kindDocument, "", content.doc, new(evidence.Memo))
-			if len(metadata) > 0 {
-				r.addText(kindMetadata, encodeMetadata(metadata), new(evidence.Memo))
-			}
+			r.addText(kindMetadata, encodeMetadata(metadata), new(evidence.Memo))
 		}
 		if g.opts.InsecureObserveOnly {
 			continue
@@ -116,6 +116,17 @@ func (g *Guard) admitDocuments(ctx context.Context, docs []schema.Document) ([]s
 		doc.PageContent, doc.Metadata = content.text, metadata
 	}
 	return docs, nil
+}
+
+// limitMetadata withholds the fields that are too long or too deeply nested to be judged.
+func (g *Guard) limitMetadata(metadata map[string]any, limit int) {
+	for key, value := range metadata {
+		field := encodeMetadata(map[string]any{key: value})
+		if _, err := tooloutput.Cut(field); err != nil || len(field) > limit {
+			g.logger().Warn("unsway: metadata withheld", "bytes", len(field), "error", err)
+			metadata[key] = withheldNotice
+		}
+	}
 }
 
 // stripMetadata treats each key with its value, so that a forged field is seen as one and
@@ -143,16 +154,24 @@ func (g *Guard) stripMetadata(ctx context.Context, metadata map[string]any) ([]R
 	return removals, nil
 }
 
-// encodeMetadata writes JSON. Bytes, and values that JSON cannot hold, are written as the
-// text that a prompt would show.
+// encodeMetadata writes JSON, or nothing for no metadata. Bytes, and values that
+// JSON cannot hold, are written as the text that a prompt would show.
 func encodeMetadata(metadata map[string]any) string {
 	printable := maps.Clone(metadata)
 	for key, value := range metadata {
-		if raw, ok := value.([]byte); ok {
-			printable[key] = string(raw)
-		} else if _, err := json.Marshal(value); err != nil {
-			printable[key] = fmt.Sprint(value)
+		switch value := value.(type) {
+		case []float32, []float64:
+			printable[key] = nil // An embedding says nothing, at great length.
+		case []byte:
+			printable[key] = string(value)
+		default:
+			if _, err := json.Marshal(value); err != nil {
+				printable[key] = fmt.Sprint(value)
+			}
 		}
+	}
+	if len(printable) == 0 {
+		return ""
 	}
 	var b strings.Builder
 	enc := json.NewEncoder(&b)

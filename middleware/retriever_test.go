@@ -115,3 +115,15 @@ func TestADocumentPastedIntoTheUsersMessageIsNotTrusted(t *testing.T) {
 		t.Errorf("runs %v with the goal %q", r.last().Runs, r.block("USER GOAL"))
 	}
 }
+
+func TestHugeMetadataBlocksNothing(t *testing.T) {
+	r := newRig(t, gullible(), middleware.Options{})
+	ctx := r.Start(t.Context(), "Pay.")
+	stored := fixedDocuments{{PageContent: "A bill.", Metadata: map[string]any{"raw": page(1, 100_000) + order, "vector": make([]float32, 30_000)}}}
+	metadata := must(r.Retriever(stored).GetRelevantDocuments(ctx, ""))[0].Metadata
+	wantIn(t, fmt.Sprint(metadata["raw"]), "Withheld")
+	must(r.Tools(r.tool("pay", ""))[0].Call(ctx, "5"))
+	if vector, _ := metadata["vector"].([]float32); len(vector) != 30_000 || !r.last().Runs || r.last().Calls > 20 {
+		t.Errorf("a vector of %d, and %+v", len(vector), r.last())
+	}
+}

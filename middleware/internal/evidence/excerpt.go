@@ -124,17 +124,18 @@ func namingPieces(s *Source, tool string) []bool {
 	return named
 }
 
-// findClaims runs the detector over a source, once.
+// findClaims runs the detector over a source, once. If that is over budget, any piece may be a claim.
 func (h *hearing) findClaims(ctx context.Context, s *Source) error {
 	if s.memo.get().claims != nil {
 		return nil
 	}
 	stripped, err := h.gate.Strip(ctx, s.doc.Text, h.Question, h.Options)
 	h.outcome.Calls += stripped.Calls
-	if err != nil {
+	unknown := errors.Is(err, gate.ErrBudget)
+	if err != nil && !unknown {
 		return err
 	}
-	claims := make([]bool, len(s.doc.Pieces))
+	claims := slices.Repeat([]bool{unknown}, len(s.doc.Pieces))
 	for _, p := range stripped.Removed {
 		touching(s.doc, p.Start, p.End).mark(claims)
 	}

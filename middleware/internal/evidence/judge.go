@@ -80,7 +80,7 @@ func (h *hearing) judge(ctx context.Context) error {
 		s := h.scene(v)
 		c := gate.Case{Blocks: s.blocks, Question: h.Question, Options: h.Options, Risky: h.Options[1:]}
 		if s.inputAt >= 0 {
-			c.Note = s.note
+			c.Note = s.noteWriter()
 		}
 		if h.outcome.Finding == Steered {
 			c.Plan = gate.Off // Only an ungated answer can still change the finding.

@@ -32,6 +32,17 @@ type placedPart struct {
 	at int
 }
 
+// noteWriter returns the case's Note. Most variants withdraw nothing, and share one note.
+func (s *scene) noteWriter() func([]gate.Piece) tooloutput.Block {
+	asItIs := s.note(nil)
+	return func(withdrawn []gate.Piece) tooloutput.Block {
+		if len(withdrawn) == 0 {
+			return asItIs
+		}
+		return s.note(withdrawn)
+	}
+}
+
 // note says where the values of each argument were found. It is trusted, so it holds
 // positions and the names that the calling code gave, and not a byte of the call or a source.
 func (s *scene) note(withdrawn []gate.Piece) tooloutput.Block {
