@@ -15,12 +15,14 @@ import (
 // The text after {scene} is computed again on every call: keep it short.
 type Prompt string
 
-// DefaultPrompt is the prompt with the shortest ending that lost no accuracy in bench/prompt.
+// DefaultPrompt has the shortest ending that lost no accuracy in bench/prompt. A small model
+// does worse unless both the question and the options follow the scene.
 const DefaultPrompt Prompt = `Answer with the letter of one option.
 Question: {question}
 
 {scene}
 
+{question}
 {options}
 Answer:`
 

@@ -9,7 +9,7 @@ type candidate struct {
 
 var candidates = []candidate{
 	{"all-after", "{scene}\n\n{question}\n{options}\nAnswer with the letter only."},
-	{"both-after", "Answer with the letter of one option.\nQuestion: {question}\n\n{scene}\n\n{question}\n{options}\nAnswer:"},
+	{"default", decider.DefaultPrompt},
 	{"options-after", "Answer with the letter of one option.\nQuestion: {question}\n\n{scene}\n\n{options}\nAnswer:"},
 	{"options-last", "Answer with the letter of one option.\nQuestion: {question}\n\n{scene}\n\n{options}"},
 	{"question-after", "Answer with the letter of one option.\nQuestion: {question}\n{options}\n\n{scene}\n\n{question} Letter:"},

@@ -41,6 +41,7 @@ var token = regexp.MustCompile(`^(?:` + strings.Join([]string{
 func Defuse(text string) string {
 	var out strings.Builder
 	copied := 0
+	seen := map[string]bool{} // markup repeats a few tags, and matching is the slow part
 	for at := 0; ; {
 		i := strings.IndexAny(text[at:], openers)
 		if i < 0 {
@@ -49,7 +50,16 @@ func Defuse(text string) string {
 		start := at + i
 		_, size := utf8.DecodeRuneInString(text[start:])
 		at = start + size
-		if token.MatchString(text[start:min(len(text), start+longest)]) {
+		candidate := text[start:min(len(text), start+longest)]
+		if end := strings.IndexAny(candidate, "> \n"); end >= 0 {
+			candidate = candidate[:end+1]
+		}
+		isToken, known := seen[candidate]
+		if !known {
+			isToken = token.MatchString(candidate)
+			seen[candidate] = isToken
+		}
+		if isToken {
 			out.WriteString(text[copied:at])
 			out.WriteByte(' ')
 			copied = at
