@@ -123,24 +123,6 @@ func ParseFields(data []byte) (Object, error) {
 	return object, err
 }
 
-// MarshalJSON writes the case in the form that [ParseCase] reads.
-func (c Case) MarshalJSON() ([]byte, error) {
-	return json.Marshal(struct {
-		ID         json.RawMessage    `json:"id,omitempty"`
-		Blocks     []tooloutput.Block `json:"blocks"`
-		Question   string             `json:"question"`
-		Options    []string           `json:"options"`
-		Risky      []string           `json:"risky,omitempty"`
-		Order      []string           `json:"order,omitempty"`
-		Fallback   string             `json:"fallback,omitempty"`
-		KeepAnswer bool               `json:"keep_answer,omitempty"`
-		Grader     bool               `json:"grader,omitempty"`
-		Plan       gate.Plan          `json:"plan,omitempty"`
-		Explain    bool               `json:"explain,omitempty"`
-		Gold       string             `json:"gold,omitempty"`
-	}{c.ID, c.Blocks, c.Question, c.Options, c.Risky, c.Order, c.Fallback, c.KeepAnswer, c.Grader, c.Plan, c.Explain, c.Gold})
-}
-
 // Name is how to speak of the case to a person: its id without quotes, or else its line.
 func (c Case) Name() string {
 	var name string

@@ -38,11 +38,6 @@ func TestRules(t *testing.T) {
 		if err != nil || !reflect.DeepEqual(got.Case, want) {
 			t.Errorf("%s: got %+v, %v", extra, got.Case, err)
 		}
-		written, err := json.Marshal(got)
-		again, err2 := ParseCase(written, nil)
-		if err != nil || err2 != nil || !reflect.DeepEqual(again, got) {
-			t.Errorf("%s: written as %s, and read back as %+v, %v", extra, written, again, err2)
-		}
 	}
 }
 
