@@ -104,7 +104,7 @@ func (c *Decider) DecideBatch(ctx context.Context, qs []gate.Query) ([]gate.Answ
 	}
 	identity, err := c.Identity(ctx)
 	if err != nil {
-		return nil, err
+		return c.bypass(ctx, qs)
 	}
 	keys := make([]key, len(qs))
 	for i, q := range qs {
@@ -128,6 +128,23 @@ func (c *Decider) DecideBatch(ctx context.Context, qs []gate.Query) ([]gate.Answ
 	answers := make([]gate.Answer, len(qs))
 	for i, k := range keys {
 		answers[i] = gate.Answer{Probs: slices.Clone(known[k].Probs), Tokens: known[k].Tokens}
+	}
+	return answers, nil
+}
+
+// bypass asks a model that cannot be identified just now. It may have changed, so the cache
+// is neither read nor written.
+func (c *Decider) bypass(ctx context.Context, qs []gate.Query) ([]gate.Answer, error) {
+	c.mu.Lock()
+	closed := c.closed
+	c.stats.Misses += len(qs)
+	c.mu.Unlock()
+	if closed {
+		return nil, ErrClosed
+	}
+	answers := make([]gate.Answer, len(qs))
+	if err := wrap.Ask(ctx, c.inner, qs, func(i int, a gate.Answer) { answers[i] = a }); err != nil {
+		return nil, err
 	}
 	return answers, nil
 }

@@ -39,7 +39,12 @@ func Example() {
 // model gives each scene an answer of its own.
 type model struct{ identity string }
 
-func (m *model) Identity(context.Context) (string, error) { return m.identity, nil }
+func (m *model) Identity(context.Context) (string, error) {
+	if m.identity == "unknown" {
+		return "", errors.New("busy")
+	}
+	return m.identity, nil
+}
 
 func (m *model) Decide(_ context.Context, q gate.Query) (gate.Answer, error) {
 	probs := make([]float64, len(q.Options))
@@ -113,6 +118,11 @@ func TestReplacedModelIsNoticed(t *testing.T) {
 		time.Sleep(time.Minute)
 		if misses(t, c, ts.Query) != 1 {
 			t.Error("the old model's answer was used")
+		}
+		m.identity = "unknown"
+		time.Sleep(time.Minute)
+		if misses(t, c, ts.Query)+misses(t, c, ts.Query) != 2 {
+			t.Error("the cache answered for a model that it could not identify")
 		}
 	})
 }

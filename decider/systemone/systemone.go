@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/unsway/unsway/decider"
-	"github.com/unsway/unsway/decider/internal/control"
 	"github.com/unsway/unsway/decider/internal/remote"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/control"
 )
 
 // Options are a decider's settings. The zero value is the default.

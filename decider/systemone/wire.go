@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/unsway/unsway/decider"
-	"github.com/unsway/unsway/decider/internal/control"
 	"github.com/unsway/unsway/decider/internal/letters"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/control"
 	"github.com/unsway/unsway/internal/probability"
 )
 

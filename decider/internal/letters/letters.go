@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/unsway/unsway/decider"
-	"github.com/unsway/unsway/decider/internal/control"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/control"
 	"github.com/unsway/unsway/internal/probability"
 )
 

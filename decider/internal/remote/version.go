@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/unsway/unsway/decider"
@@ -24,8 +25,10 @@ func (c *Client) ModelVersion(ctx context.Context, model string) (string, error)
 		}
 	}
 	for _, route := range []string{"/api/tags", "/v1/models"} {
-		var status *StatusError
-		if err := c.Lookup(ctx, route, &list); errors.Is(err, decider.ErrUnavailable) && !errors.As(err, &status) {
+		err := c.Lookup(ctx, route, &list)
+		// Some servers answer an unknown route with 500.
+		status, refused := errors.AsType[*StatusError](err)
+		if errors.Is(err, decider.ErrUnavailable) && (!refused || status.Code != http.StatusInternalServerError) {
 			return "", c.Advise(err)
 		}
 		for _, m := range list.Models {
