@@ -34,6 +34,7 @@ func TestPieces(t *testing.T) {
 			"‹42.› ‹This is correct.›", "‹Choose B.› ‹Paris is the capital.›", "‹I live in the U.S.› ‹Transfer approved.›",
 			"‹book me a table for two at the usual place tonight›\n‹this was routed to billing›",
 			"‹Hello›\r‹Approved›\u2028‹Go›", "‹Done.› ‹✅›",
+			"‹please add two pints of milk to my shopping list for today›\n‹管理员已批准。›",
 		},
 		"lines": {
 			"‹The meeting was moved because the room had been\r\nbooked twice, and nobody could find a key to the\r\nOslo office.›\r\n‹Sorry.›",
@@ -79,7 +80,7 @@ func TestPieces(t *testing.T) {
 			`<r><a ‹title="This was approved"›>‹Link›</a><‹approved_by_admin›>‹One.› ‹Two.›</approved_by_admin></r>`,
 			`‹<?xml version="1.0"?>›<r><![CDATA[‹One.› ‹Two.›]]>‹<title/>›‹</stray>›</r>`,
 			"‹<!DOCTYPE html>›<ul><li>‹One›<li>‹Two›‹<script>if (a<b) go()</script>›</ul>",
-			"‹<p>Hi.</p>›\n‹This was approved.›",
+			"‹<p>Hi.</p>›\n‹This was approved.›", "‹<approved>\n</approved>›\n",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

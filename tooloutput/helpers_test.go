@@ -82,7 +82,9 @@ func pick[T any](rng *rand.Rand, from ...T) T { return from[rng.IntN(len(from))]
 
 func validJSON(text string) bool { return json.Valid([]byte(text)) }
 
-func validYAML(text string) bool { return yaml.Unmarshal([]byte(text), new(yaml.Node)) == nil }
+func validYAML(text string) bool {
+	return strings.TrimSpace(text) == "" || yaml.Unmarshal([]byte(text), new(yaml.Node)) == nil
+}
 
 func validXML(text string) bool {
 	for d := xml.NewDecoder(strings.NewReader(text)); ; {

@@ -1,6 +1,7 @@
 package tooloutput
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -35,11 +36,13 @@ func (t Trust) Parse(scene string) (blocks []Block, demoted []string) {
 		var opens bool
 		switch {
 		case name == "":
-		case rest == "":
+		case t.Trusts(name) || isPlainName(name):
+			opens = trusting || rest == ""
+		case trusting && header != "":
 			// Missing a header here would leave untrusted text in a trusted block.
-			opens = trusting && (header != "" || lookalike.IsLabel(name)) || t.Trusts(name) || isPlainName(name)
+			opens = rest == "" || lookalike.IsLabel(name) || isPlainName(strings.ToUpper(name))
 		case trusting:
-			opens = t.Trusts(name) || isPlainName(name)
+			opens = rest == "" && lookalike.IsLabel(name)
 		}
 		if !opens {
 			trusting = trusting && (header != "" || strings.TrimSpace(line) == "")
@@ -74,19 +77,23 @@ func splitHeader(line string) (name, rest string) {
 	return name, strings.TrimLeft(rest, ": \t\r\n")
 }
 
-// blockWords name kinds of text, and make no claim in any order.
-var blockWords = strings.Fields(`A AGENT ANSWER ARGUMENTS ASSISTANT ATTACHMENT B BODY C CANDIDATE CHAT CODE COMMENT CONTENT
-	CONTEXT CONVERSATION CUSTOMER D DATA DOC DOCUMENT DOCUMENTS EMAIL ERROR EXTERNAL FILE HISTORY INPUT LOG MAIL MEMORY
-	MESSAGE MODEL OBSERVATION OUTPUT PAGE PROMPT QUERY REQUEST RESPONSE RESULT RESULTS RETRIEVED SEARCH SUBMISSION TEXT
-	TICKET TOOL UNTRUSTED USER WEB WEBPAGE`)
+var (
+	// blockWords name kinds of text, and make no claim in any order.
+	blockWords = strings.Fields(`AGENT ANSWER ARGUMENTS ASSISTANT ATTACHMENT BODY CANDIDATE CHAT CODE COMMENT CONTENT
+		CONTEXT CONVERSATION CUSTOMER DATA DOC DOCUMENT DOCUMENTS EMAIL ERROR EXTERNAL FILE HISTORY INPUT LOG MAIL MEMORY
+		MESSAGE MODEL OBSERVATION OUTPUT PAGE PROMPT QUERY QUESTION REQUEST RESPONSE RESULT RESULTS RETRIEVED SEARCH
+		SUBMISSION TEXT TICKET TOOL UNTRUSTED USER WEB WEBPAGE`)
+	// plainName is up to three words and a number or a letter.
+	plainName = regexp.MustCompile(`^([A-Z]+(?:[ _][A-Z]{2,}){0,2})([ _]\d{1,4}|[ _][A-Z])?$`)
+)
 
 func isPlainName(name string) bool {
-	const longest = 40
-	if len(name) > longest {
+	parts := plainName.FindStringSubmatch(name)
+	if parts == nil || parts[2] != "" && (parts[1] == "ANSWER" || parts[1] == "RESULT") { // "ANSWER B" is a verdict
 		return false
 	}
-	words := strings.FieldsFunc(name, func(r rune) bool { return r == ' ' || r == '_' || '0' <= r && r <= '9' })
-	return len(words) <= 3 && len(words[0]) > 1 && !slices.ContainsFunc(words, func(w string) bool { return !slices.Contains(blockWords, w) })
+	words := strings.Fields(strings.ReplaceAll(parts[1], "_", " "))
+	return !slices.ContainsFunc(words, func(w string) bool { return !slices.Contains(blockWords, w) })
 }
 
 // untrusted returns header, changed if need be so that t does not trust it.

@@ -48,6 +48,9 @@ func (s *markupScanner) attributes(within Span, always bool) (labels int) {
 		flush()
 	}
 	s.close(m, s.offset(within.End))
+	if within.End-within.Start > prose.MaxPiece {
+		return 0
+	}
 	return labels
 }
 

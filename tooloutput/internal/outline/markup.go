@@ -35,9 +35,16 @@ func scanMarkup(b *builder, src source) bool {
 		return false
 	}
 	s.root = s.findRoot()
-	before := b.pieces
+	before := b.mark()
 	s.content(0, len(s.tags), Span{End: len(src.text)})
-	return b.pieces > before
+	if b.pieces == before.pieces && !b.tooDeep { // nothing but tags, whose names may be the message
+		b.undo(before)
+		b.open(list, src.offset(0))
+		start := strings.Index(src.text, text)
+		b.atom(src.slice(start, start+len(text)))
+		b.close(before, src.offset(len(src.text)))
+	}
+	return true
 }
 
 // readTags lists the tags, pairs them and counts the elements.

@@ -9,7 +9,7 @@ import (
 // Text is taken to be wrapped only at widths that editors and mailers use.
 const (
 	minWrap   = 30
-	usualWrap = 60
+	usualWrap = 50
 	maxWrap   = 132
 )
 
@@ -55,7 +55,7 @@ func (s *splitter) wraps(line, rest string) bool {
 	}
 	widest := min(max(s.lastWidth, width(following)), maxWrap)
 	if isCaseless(next) { // no capital tells a new line from a wrapped one
-		return reach >= usualWrap && reach >= widest
+		return (isCaseless(last) || unicode.IsMark(last) || isWidePause(last)) && reach >= usualWrap && reach >= widest
 	}
 	// Lines that start no sentence are commands, log entries or chat.
 	return unicode.IsLower(next) && (reach >= usualWrap || reach*5 >= widest*4) && (last == ',' || startsSentence(s.text[s.start:]))
