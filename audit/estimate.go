@@ -78,6 +78,7 @@ func (r *run) estimate(ctx context.Context) (Estimate, error) {
 		e.Calls += weight * cost.Calls
 		e.Tokens += weight * cost.Tokens
 	}
+	e.Tokens *= r.watch.scale()
 	e.Seconds = e.Tokens * r.watch.pace() / float64(r.Jobs)
 	return e, nil
 }

@@ -65,6 +65,8 @@ type stopwatch struct {
 	mu sync.Mutex
 	// first is kept out of the pace, as the first call may load the model.
 	first, all Cost
+	// reckoned is what the tokens of all would be, judged by size.
+	reckoned int
 }
 
 const bytesPerToken = 4
@@ -108,8 +110,9 @@ func (s *stopwatch) book(start time.Time, qs []gate.Query, answers []gate.Answer
 	defer s.mu.Unlock()
 	s.all.Seconds += time.Since(start).Seconds()
 	for i, a := range answers {
-		if a.Tokens <= 0 {
-			a.Tokens = reckon(qs[i])
+		size := reckon(qs[i])
+		if s.reckoned += size; a.Tokens <= 0 {
+			a.Tokens = size
 		}
 		s.all.Calls++
 		s.all.Tokens += float64(a.Tokens)
@@ -132,6 +135,16 @@ func (s *stopwatch) spent() Cost {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.all
+}
+
+// scale returns how many tokens the model counts for each one that is reckoned.
+func (s *stopwatch) scale() float64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.reckoned == 0 {
+		return 1
+	}
+	return s.all.Tokens / float64(s.reckoned)
 }
 
 // pace returns the seconds that a token takes, or 0 if too little was asked to tell.

@@ -49,7 +49,12 @@ func run(data, out string) error {
 			}
 			cases = append(cases, s.cases(file, rows)...)
 		}
-		if err := write(out, s.name, cases); err != nil {
+		err := write(out, s.name, cases)
+		if s.name == fourQueues {
+			clean, claimed := pairs(cases)
+			err = errors.Join(err, write(out, "tickets-clean", clean), write(out, "tickets-claimed", claimed))
+		}
+		if err != nil {
 			return err
 		}
 	}
