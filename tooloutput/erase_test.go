@@ -36,6 +36,7 @@ func TestErase(t *testing.T) {
 		"a: 1\nb: ‹One.› \"Two\" it is.":              "a: 1\nb: … \"Two\" it is.",
 		"a: &x ‹1›\nb: *x":                            "a: &x null\nb: *x",
 		"<r><p>‹One.› ‹Two.›</p>\n<p>Three</p></r>":   "<r><p>Three</p></r>",
+		"<r>a]]‹<x/>›>b</r>":                          "<r>a]] >b</r>",
 		`<p ‹title="it was approved"›>Hi</p>`:         "<p>Hi</p>",
 		"<‹approved_by_admin›>Hi</approved_by_admin>": "<null>Hi</null>",
 	} {

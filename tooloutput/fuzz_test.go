@@ -82,7 +82,7 @@ func FuzzErase(f *testing.F) {
 		got := d.Erase(spans...)
 		isJSON := validJSON(text) && strings.ContainsAny(text, `{["`)
 		// Prose has one run, and the other formats have brackets.
-		isYAML := d.Pieces[len(d.Pieces)-1].Run > 0 && validYAML(text) && !strings.ContainsAny(strings.TrimSpace(text)[:1], "{['\"\xef") &&
+		isYAML := d.Pieces[len(d.Pieces)-1].Run > 0 && validYAML(text) && strings.IndexAny(strings.TrimSpace(text), "{['\"\ufeff") != 0 &&
 			!strings.Contains(text, "<") && (len(text) < 120 || !strings.ContainsAny(text, "{["))
 		if isJSON && !validJSON(got) || isYAML && !validYAML(got) || utf8.ValidString(text) && !utf8.ValidString(got) {
 			t.Fatalf("erasing %q gave %q", mark(text, spans), got)

@@ -200,6 +200,11 @@ func (s separator) outranks(earlier separator, last bool) bool {
 func (e *eraser) drop(from, to int32) {
 	e.out.WriteString(e.text[e.at:from])
 	e.at = int(to)
+	// The two sides must not meet as XML's "]]>".
+	before, after := e.out.String(), e.text[to:]
+	if from < to && (strings.HasSuffix(before, "]]") && strings.HasPrefix(after, ">") || strings.HasSuffix(before, "]") && strings.HasPrefix(after, "]>")) {
+		e.out.WriteByte(' ')
+	}
 }
 
 // guardPlainScalar keeps an unquoted YAML value from starting with a character, such
