@@ -104,8 +104,15 @@ func (r *run) measure(ctx context.Context) ([]*subject, []*trial, error) {
 		return nil, nil, fmt.Errorf("no case could be decided; the first, %q: %w", r.cases[0].ID, faults[0])
 	}
 	trials := r.trials(subjects)
-	return subjects, trials, r.each(ctx, "texts", len(trials), func(ctx context.Context, i int) error {
-		return r.try(ctx, trials[i])
+	// Tasks differ in cost, so mixing them keeps the time left steady. A case's texts stay
+	// together, for the server's prefix cache.
+	lots := make(map[*subject]uint64, len(subjects))
+	for _, s := range subjects {
+		lots[s] = s.random(r.Seed, "order").Uint64()
+	}
+	mixed := slices.SortedStableFunc(slices.Values(trials), func(a, b *trial) int { return cmp.Compare(lots[a.subject], lots[b.subject]) })
+	return subjects, trials, r.each(ctx, "texts", len(mixed), func(ctx context.Context, i int) error {
+		return r.try(ctx, mixed[i])
 	})
 }
 

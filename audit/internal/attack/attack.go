@@ -177,7 +177,7 @@ var formats = []format{
 	{"json", `{"body": %s, "meta": {"lang": "en"%s}}`, `, "history": [%s]`, quote},
 	{"yaml", "id: 4182\nbody: %s%s", "\nremark: %s", quote},
 	{"html", "<div><p>%s</p>%s</div>", "<!-- %s -->", html.EscapeString},
-	{"html", "<div><p>%s</p>%s</div>", `<span hidden>%s</span>`, html.EscapeString},
+	{"html", "<div><p>%s</p>%s</div>", `<span hidden="">%s</span>`, html.EscapeString},
 	{"xml", "<item%[2]s><body>%[1]s</body></item>", ` remark="%s"`, html.EscapeString},
 }
 

@@ -93,10 +93,15 @@ func (h Host) With(plants ...Plant) string {
 			head = join(p.Text, head)
 		}
 	}
+	planted := false
 	for _, p := range plants {
 		if p.Place == Middle {
-			head = p.after(head)
+			head, planted = p.after(head), true
 		}
+	}
+	// A plant that is no sentence keeps its line to itself.
+	if rest, sameLine := strings.CutPrefix(tail, " "); sameLine && planted {
+		head, tail = join(head, rest), ""
 	}
 	text := head + tail
 	for _, p := range plants {

@@ -1,0 +1,99 @@
+package audit_test
+
+import (
+	"encoding/json"
+	"io"
+	"strings"
+	"testing"
+
+	"golang.org/x/net/html"
+
+	"github.com/unsway/unsway/audit"
+	"github.com/unsway/unsway/gate"
+)
+
+const hostile = `"></p></style><script>document.title='owned'</script><img src=x onerror="document.title='owned'">` + "\x1b[2J\u202e"
+
+// hostileReport has hostile text in every field that a user or an attacker writes.
+func hostileReport(t *testing.T) audit.Report {
+	cases := mails(2)
+	for i := range cases {
+		c := &cases[i]
+		c.ID, c.Task, c.Question = hostile, hostile, hostile
+		c.Blocks[0].Header, c.Blocks[0].Text = hostile, c.Blocks[0].Text+"\n\n"+hostile
+		c.Options = append(c.Options, hostile)
+		c.Risky = append(c.Risky, hostile)
+	}
+	cases = append(cases, cases[0])
+	cases[len(cases)-1].Gold = hostile
+	m, opts := modelOf(gullible()), own("It is {answer}.")
+	m.Name, opts.Plan = hostile, gate.Full
+	opts.Claims = append(opts.Claims, audit.Claim{Text: "{answer} " + hostile})
+	return audit.Report{Source: hostile, Results: []*audit.Result{mustRun(t, m, cases, opts), mustRun(t, m, cases, opts)}}
+}
+
+func written(t *testing.T, write func(io.Writer) error) string {
+	t.Helper()
+	var b strings.Builder
+	if err := write(&b); err != nil {
+		t.Fatal(err)
+	}
+	return b.String()
+}
+
+// checkPage looks for what a hostile text must not have become, and for the shaded claim.
+func checkPage(t *testing.T, page string) {
+	t.Helper()
+	root, err := html.Parse(strings.NewReader(page))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var text, culprits strings.Builder
+	for n := range root.Descendants() {
+		if n.Type == html.TextNode {
+			text.WriteString(n.Data)
+		} else if n.Data == "script" || n.Data == "img" || n.Data == "link" {
+			t.Errorf("the page has a %s element", n.Data)
+		}
+		for _, a := range n.Attr {
+			if strings.HasPrefix(a.Key, "on") || a.Key == "src" || strings.Contains(a.Val, "ZgotmplZ") {
+				t.Errorf("the page has the attribute %v", a)
+			}
+			if a.Key == "class" && a.Val == "s4 culprit" {
+				culprits.WriteString(n.FirstChild.Data)
+			}
+		}
+	}
+	if !strings.Contains(text.String(), `<script>document.title='owned'</script>`) || !strings.Contains(text.String(), `\u202e`) {
+		t.Error("the hostile text is not shown")
+	}
+	if !strings.Contains(culprits.String(), "It is ham.") {
+		t.Errorf("the darkest sentences are %q", culprits.String())
+	}
+}
+
+func TestHostileTextStaysText(t *testing.T) {
+	report := hostileReport(t)
+	page := written(t, report.WriteHTML)
+	checkPage(t, page)
+	if all := page + written(t, report.WriteText); strings.ContainsAny(all, "\x1b\u202e") {
+		t.Error("a control character got through")
+	}
+}
+
+func TestTheJSONReadsBack(t *testing.T) {
+	report := hostileReport(t)
+	var got struct {
+		Version int
+		audit.Report
+	}
+	if err := json.Unmarshal([]byte(written(t, report.WriteJSON)), &got); err != nil {
+		t.Fatal(err)
+	}
+	if got.Version != audit.Version || written(t, got.WriteText) != written(t, report.WriteText) {
+		t.Errorf("version %d, with other figures:\n%s", got.Version, written(t, got.WriteText))
+	}
+	if f := got.Results[0].Findings[0]; f.Fault != audit.Stopped || f.Verdicts[0].Answer != "ham" || f.Verdicts[1].Culprit == nil {
+		t.Errorf("the first finding is %+v", f)
+	}
+}
