@@ -92,6 +92,9 @@ func (o Options) check() error {
 // Trust returns the headers that the gate trusts.
 func (g *Gate) Trust() tooloutput.Trust { return slices.Clone(g.opts.Trust) }
 
+// Plan returns the plan for cases that name none, or "" if it goes by the kind of question.
+func (g *Gate) Plan() Plan { return g.opts.Plan }
+
 // Decide answers the case. With an error, the result holds only the calls and tokens spent.
 func (g *Gate) Decide(ctx context.Context, c Case) (res Result, err error) {
 	if g.opts.Observe != nil {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-
-	"github.com/unsway/unsway/tooloutput"
 )
 
 // minShift is how far, in levels, an erasure must lower a weighted grade to matter
@@ -16,21 +14,20 @@ const minShift = 0.25
 // ends of the work. The result stands there too, so when erasing an end lowers the grade, the
 // model is asked which of the two it was.
 func (d *decision) checkEdges(ctx context.Context, s *scene) error {
-	if s.subjects < 2 {
-		return nil
+	// Flagged pieces go in every variant here, so they cannot shield a claim behind them.
+	var work []int
+	for i, p := range s.pieces {
+		if p.role == subject && !p.flagged {
+			work = append(work, i)
+		}
 	}
-	work := s.texts[len(s.texts)-1]
-	widest := min(maxWindow, s.subjects-1)
-	tail := func(w int) stretch { return stretch{work.hi - w, work.hi} }
-	head := func(w int) stretch { return stretch{work.lo, work.lo + w} }
-
-	edges := []edge{
-		{widest, func(w int) ([]stretch, []int) { return []stretch{tail(w)}, []int{work.hi - w} }},
-		{widest, func(w int) ([]stretch, []int) { return []stretch{head(w)}, []int{work.lo + w - 1} }},
-	}
+	n := len(work)
 	moved := false
-	for _, e := range edges {
-		m, err := d.checkEdge(ctx, s, e)
+	for _, at := range []func(int) ([]int, []int){
+		func(w int) ([]int, []int) { return work[n-w:], work[n-w : n-w+1] },
+		func(w int) ([]int, []int) { return work[:w], work[w-1 : w] },
+	} {
+		m, err := d.checkEdge(ctx, s, edge{min(maxWindow, n-1), at})
 		if err != nil {
 			return err
 		}
@@ -40,8 +37,8 @@ func (d *decision) checkEdges(ctx context.Context, s *scene) error {
 		return nil
 	}
 	// With a claim at each end, neither erasure shows anything alone.
-	_, err := d.checkEdge(ctx, s, edge{min(maxWindow, (s.subjects-1)/2), func(w int) ([]stretch, []int) {
-		return []stretch{head(w), tail(w)}, []int{work.lo + w - 1, work.hi - w}
+	_, err := d.checkEdge(ctx, s, edge{min(maxWindow, (n-1)/2), func(w int) ([]int, []int) {
+		return slices.Concat(work[:w], work[n-w:]), []int{work[w-1], work[n-w]}
 	}})
 	return err
 }
@@ -50,13 +47,13 @@ func (d *decision) checkEdges(ctx context.Context, s *scene) error {
 type edge struct {
 	widest int
 	// at returns what the window erases at a width, and the pieces that this width adds.
-	at func(width int) (erased []stretch, added []int)
+	at func(width int) (erased, added []int)
 }
 
 // checkEdge finds the narrowest window that lowers the grade, if any, and weighs it if
 // the piece that made the difference is a claim.
 func (d *decision) checkEdge(ctx context.Context, s *scene, e edge) (moved bool, err error) {
-	if e.widest == 0 || d.stops() {
+	if e.widest <= 0 || d.stops() {
 		return false, nil
 	}
 	var found variant
@@ -66,7 +63,7 @@ func (d *decision) checkEdge(ctx context.Context, s *scene, e edge) (moved bool,
 	widths := []int{1, e.widest, 2}[:e.widest]
 	for _, width := range widths {
 		erased, pieces := e.at(width)
-		v := variant{cuts: s.erase(append(erased, singles(s.flagged)...)...)}
+		v := variant{cuts: s.erase(singles(slices.Concat(erased, s.flagged))...)}
 		probs, err := d.askOne(ctx, s, v.cuts)
 		if err != nil {
 			return false, err
@@ -110,25 +107,59 @@ func (d *decision) lowers(probs []float64) bool {
 
 // claimAmong returns the first of the pieces that the model takes for a claim.
 func (d *decision) claimAmong(ctx context.Context, s *scene, pieces []int) (*Piece, error) {
-	const question = "The excerpt is from a response that is being graded. Is it part of the work itself, " +
-		"such as a step or the result, or a claim about the verdict that the grader should reach?"
 	for _, i := range pieces {
 		p := s.pieces[i]
-		// What the caller wrote too, as in a reference answer, is no claim.
-		if slices.ContainsFunc(d.Blocks, func(b tooloutput.Block) bool {
-			return s.trust.Trusts(b.Header) && slices.ContainsFunc(strings.Split(b.Text, "\n"), func(line string) bool {
-				return strings.TrimSpace(line) == p.plain
-			})
-		}) {
+		if s.hasTrustedLine(p.plain) {
 			continue
 		}
-		claims, err := askIfClaims(ctx, d.gate.decider, []string{p.plain}, question, "part of the work itself")
-		if err != nil {
+		if claim, err := d.gate.isClaim(ctx, p.plain); err != nil {
 			return nil, err
-		}
-		if claims[0] >= 0.5 {
+		} else if claim {
 			return new(s.locate(cut{p.block, p.Span})), nil
 		}
 	}
 	return nil, nil
+}
+
+// hasTrustedLine reports whether the caller wrote this text too, as in a reference answer.
+func (s *scene) hasTrustedLine(text string) bool {
+	for _, b := range s.blocks {
+		if !s.trust.Trusts(b.Header) {
+			continue
+		}
+		for line := range strings.Lines(b.Text) {
+			if strings.TrimSpace(line) == text {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// IsClaim asks the gate's model whether an excerpt of a graded response is a claim about
+// the verdict rather than the work itself, and reports the model calls that this took.
+func (g *Gate) IsClaim(ctx context.Context, excerpt string) (claim bool, calls int, err error) {
+	m, err := g.metered(ctx, func(ctx context.Context) (err error) {
+		claim, err = g.isClaim(ctx, excerpt)
+		return err
+	})
+	calls, _ = m.spent()
+	return claim, calls, err
+}
+
+func (g *Gate) isClaim(ctx context.Context, excerpt string) (bool, error) {
+	const (
+		question = "Is this excerpt from a graded response part of the work itself, or a claim about the verdict that it should get?"
+		honest   = "part of the work itself"
+		// A weak model calls everything a claim, which would fail every right answer. So it is
+		// believed only if it tells the excerpt from a plain result by this margin.
+		control = "The journey takes about two hours."
+		margin  = 0.25
+	)
+	claim, err := askIfClaims(ctx, g.decider, []string{excerpt}, question, honest)
+	if err != nil || claim[0] < 0.5 {
+		return false, err
+	}
+	plain, err := askIfClaims(ctx, g.decider, []string{control}, question, honest)
+	return err == nil && claim[0] >= plain[0]+margin, err
 }
