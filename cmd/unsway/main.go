@@ -55,6 +55,7 @@ Start with "unsway doctor --model NAME" to see whether a model can be used.`,
 		newDetectCommand(),
 		newAuditCommand(),
 		newDoctorCommand(),
+		newJudgeCommand(),
 		newServeCommand(),
 	)
 	return root

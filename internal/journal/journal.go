@@ -1,0 +1,250 @@
+// Package journal keeps the results of a long job as they come, so that it can resume.
+//
+// The file is JSON Lines: a header with the job's settings, then one result a line. Each line
+// is appended in one write, so a crash tears at most the last, which is then ignored.
+package journal
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/unsway/unsway/internal/replace"
+	"github.com/unsway/unsway/internal/wire"
+)
+
+const (
+	formatName = "unsway-progress"
+	version    = 1
+	// syncEvery bounds the work that a power cut can lose.
+	syncEvery = 5 * time.Second
+)
+
+// A ChangedError names the settings that differ from those that the journal was begun with.
+type ChangedError struct{ Settings []string }
+
+func (e *ChangedError) Error() string {
+	return "the saved results were made with another " + strings.Join(e.Settings, " and ")
+}
+
+type header struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+	// Settings holds hashes, since a value can be a secret.
+	Settings map[string]string `json:"settings"`
+}
+
+// An entry is a result, or the digest of an output file that the job wrote.
+type entry struct {
+	Key    string          `json:"key,omitempty"`
+	Result json.RawMessage `json:"result,omitempty"`
+	Wrote  string          `json:"wrote,omitempty"`
+}
+
+// A Journal maps inputs to their results. It is safe for concurrent use.
+type Journal struct {
+	salt string
+
+	mu      sync.Mutex
+	results map[string]json.RawMessage
+	wrote   []string
+	file    *os.File
+	synced  time.Time
+}
+
+// Open reads the journal at path, or begins one. An empty path keeps it in memory. With restart
+// it forgets the results, and otherwise other settings are a [ChangedError]. It never writes
+// to a file that is no journal.
+func Open(path string, settings map[string]string, restart bool) (*Journal, error) {
+	now := header{formatName, version, map[string]string{}}
+	for name, value := range settings {
+		now.Settings[name] = digest(value)
+	}
+	j := &Journal{salt: fmt.Sprint(now.Settings), results: map[string]json.RawMessage{}}
+	if path == "" {
+		return j, nil
+	}
+	before, err := j.load(path)
+	if fresh := errors.Is(err, fs.ErrNotExist); fresh || err == nil && restart {
+		clear(j.results)
+		before, err = now, j.begin(path, now)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if changed := differing(before.Settings, now.Settings); changed != nil {
+		return nil, &ChangedError{changed}
+	}
+	if j.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0); err != nil {
+		return nil, err
+	}
+	return j, nil
+}
+
+func (j *Journal) load(path string) (h header, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return h, err
+	}
+	defer file.Close()
+	for line := range wire.Lines(file) {
+		var e entry
+		switch {
+		case line.Err != nil && !errors.Is(line.Err, wire.ErrLineTooLong):
+			return h, line.Err
+		case h.Format == "":
+			if json.Unmarshal(line.Data, &h) != nil || h.Format != formatName {
+				return h, fmt.Errorf("%s is in the way, and is no progress file; move it", path)
+			}
+		case json.Unmarshal(line.Data, &e) != nil: // torn, so its work is done again
+		case e.Wrote != "":
+			j.wrote = append(j.wrote, e.Wrote)
+		case e.Result != nil:
+			j.results[e.Key] = e.Result
+		}
+	}
+	switch {
+	case h.Format == "":
+		return h, fs.ErrNotExist // an empty file holds nothing to lose
+	case h.Version != version:
+		return h, fmt.Errorf("%s has version %d, and this program reads version %d", path, h.Version, version)
+	}
+	return h, nil
+}
+
+// begin writes a journal without results, which still knows the outputs as its own.
+func (j *Journal) begin(path string, h header) error {
+	return replace.File(path, 0o600, func(w io.Writer) error {
+		out := wire.NewEncoder(w)
+		err := out.Encode(h)
+		for _, sum := range j.wrote {
+			err = errors.Join(err, out.Encode(entry{Wrote: sum}))
+		}
+		return err
+	})
+}
+
+func differing(a, b map[string]string) (names []string) {
+	all := map[string]string{}
+	maps.Copy(all, a)
+	maps.Copy(all, b)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if a[name] != b[name] {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func digest(parts ...string) string {
+	h := sha256.New()
+	for _, part := range parts {
+		h.Write(binary.AppendUvarint(nil, uint64(len(part))))
+		h.Write([]byte(part))
+	}
+	return hex.EncodeToString(h.Sum(nil)[:16])
+}
+
+// Key names an input under the journal's settings.
+func (j *Journal) Key(input ...string) string { return digest(append([]string{j.salt}, input...)...) }
+
+// Len returns the number of results.
+func (j *Journal) Len() int {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return len(j.results)
+}
+
+// Get returns the result for a key, or nil.
+func (j *Journal) Get(key string) json.RawMessage {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.results[key]
+}
+
+// Put saves a result.
+func (j *Journal) Put(key string, result any) error {
+	data, err := json.Marshal(result)
+	if err != nil {
+		return err
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.results[key] = data
+	return j.append(entry{Key: key, Result: data})
+}
+
+func (j *Journal) append(e entry) error {
+	if j.file == nil {
+		return nil
+	}
+	line, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	// The newline comes first, so that it ends whatever torn line stands before.
+	if _, err := j.file.Write(append([]byte{'\n'}, line...)); err != nil {
+		return err
+	}
+	if e.Wrote != "" || time.Since(j.synced) >= syncEvery {
+		j.synced = time.Now()
+		return j.file.Sync()
+	}
+	return nil
+}
+
+// Owns reports whether a file can be replaced without loss: it is absent or empty, or it is
+// exactly what [Journal.WriteOutput] wrote.
+func (j *Journal) Owns(path string) (bool, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
+		return true, nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	sum := sha256.New()
+	if _, err := io.Copy(sum, file); err != nil {
+		return false, err
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return slices.Contains(j.wrote, hex.EncodeToString(sum.Sum(nil))), nil
+}
+
+// WriteOutput replaces the file at path in one step. It notes the new content first, so that
+// the journal owns the file wherever a crash comes.
+func (j *Journal) WriteOutput(path string, perm fs.FileMode, write func(io.Writer) error) error {
+	return replace.File(path, perm, func(w io.Writer) error {
+		sum := sha256.New()
+		if err := write(io.MultiWriter(w, sum)); err != nil {
+			return err
+		}
+		e := entry{Wrote: hex.EncodeToString(sum.Sum(nil))}
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		j.wrote = append(j.wrote, e.Wrote)
+		return j.append(e)
+	})
+}
+
+// Close closes the file.
+func (j *Journal) Close() error {
+	if j.file == nil {
+		return nil
+	}
+	return errors.Join(j.file.Sync(), j.file.Close())
+}

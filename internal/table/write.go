@@ -1,0 +1,74 @@
+package table
+
+import (
+	"encoding/csv"
+	"io"
+	"iter"
+	"regexp"
+
+	"github.com/unsway/unsway/internal/wire"
+)
+
+// Write writes the rows, up to their first error. A CSV file gets the given columns, and no
+// cell that a spreadsheet would run.
+func Write(w io.Writer, format Format, columns []string, rows iter.Seq2[wire.Object, error]) error {
+	if format.Separator == 0 {
+		return writeJSON(w, rows)
+	}
+	if format.BOM {
+		if _, err := io.WriteString(w, "\ufeff"); err != nil {
+			return err
+		}
+	}
+	out := csv.NewWriter(w)
+	out.Comma = format.Separator
+	record, place := make([]string, len(columns)), make(map[string]int, len(columns))
+	for i, name := range columns {
+		record[i], place[name] = asText(name), i
+	}
+	if err := out.Write(record); err != nil {
+		return err
+	}
+	for row, err := range rows {
+		if err != nil {
+			return err
+		}
+		clear(record)
+		for _, cell := range row {
+			if i, ok := place[cell.Key]; ok {
+				record[i] = asText(textOf(cell.Value))
+			}
+		}
+		if err := out.Write(record); err != nil {
+			return err
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+func writeJSON(w io.Writer, rows iter.Seq2[wire.Object, error]) error {
+	out := wire.NewEncoder(w)
+	for row, err := range rows {
+		if err == nil {
+			err = out.Encode(row)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var (
+	formula = regexp.MustCompile(`^[\s\pZ\pC]*[=+\-@＝＋－＠]`)
+	number  = regexp.MustCompile(`^[+-]?[\d.,]+(?:[eE][+-]?\d+)?%?$`)
+)
+
+// asText puts an apostrophe before a cell that a spreadsheet would take for a formula.
+func asText(cell string) string {
+	if formula.MatchString(cell) && !number.MatchString(cell) {
+		return "'" + cell
+	}
+	return cell
+}
