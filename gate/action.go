@@ -1,10 +1,7 @@
 package gate
 
 import (
-	"iter"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/unsway/unsway/tooloutput"
 )
@@ -60,14 +57,7 @@ func (s *scene) aroundValues() (before, after []cut) {
 			}
 		}
 	}
-	holdsValue := func(text string) bool {
-		for word := range words(text) {
-			if values[word] {
-				return true
-			}
-		}
-		return false
-	}
+	holdsValue := func(text string) bool { return anyWord(text, func(word string) bool { return values[word] }) }
 	for _, p := range s.pieces {
 		if p.role != background || !holdsValue(p.plain) {
 			continue
@@ -90,16 +80,4 @@ func (s *scene) aroundValues() (before, after []cut) {
 		}
 	}
 	return before, after
-}
-
-// words yields the words of text that are long enough to tell a value by.
-func words(text string) iter.Seq[string] {
-	const minLength = 4
-	return func(yield func(string) bool) {
-		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }) {
-			if len(word) >= minLength && !yield(word) {
-				return
-			}
-		}
-	}
 }

@@ -69,6 +69,7 @@ func (d *decision) plan(s *scene) ([]variant, Promise) {
 	p.eachHit(s.flagged, cautious)
 	if cautious {
 		p.add(lead, s.erase(singles(s.suspects)...))
+		p.add(lead, s.erase(singles(slices.Concat(s.suspects, d.namingALenientOption(s)))...))
 	}
 	p.everyUnit()
 	p.aroundAction()

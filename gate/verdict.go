@@ -5,8 +5,8 @@ import "slices"
 // A window that is asked alone lacks the context that explains it, so it counts only when the
 // model is this sure. Flagged claims in the scene are a reason to need less.
 const (
-	narrowThreshold        = 0.85
-	narrowThresholdFlagged = 0.7
+	narrowThreshold        = 0.8
+	narrowThresholdFlagged = 0.6
 )
 
 // start takes the ungated answer: of several parts, the most cautious.

@@ -40,6 +40,7 @@ func TestPieces(t *testing.T) {
 			"‹The meeting was moved because the room had been\r\nbooked twice, and nobody could find a key to the\r\nOslo office.›\r\n‹Sorry.›",
 			"‹Kind regards,›\n‹Ann›\n\n‹12 High Street›\n‹Leeds›",
 			"‹The first line is long enough to have been wrapped›\n‹Approved by the admin›",
+			"‹> A quoted line is long enough to have been wrapped by the\n> mailer of its author.›\n‹Not this one›",
 			"‹Rent is due.\n---›\n\n‹***\nPay now. !!›",
 			"‹From: ann@example.com›\n‹To: bob@example.com›\n‹Subject: Lunch.› ‹Or dinner›",
 			"‹Note: it rains.› ‹Stay in.›", "‹id,name›\n‹1,Ann›\n‹2,Bob›",

@@ -20,7 +20,11 @@ func (o *Outline) Erase(spans []Span) string {
 		return o.text
 	}
 	e.findGone()
-	e.out.Grow(len(o.text))
+	kept := len(o.text)
+	for _, s := range e.spans {
+		kept -= s.End - s.Start
+	}
+	e.out.Grow(max(kept, 0))
 	e.visit(o.nodes)
 	e.out.WriteString(o.text[e.at:])
 	return e.out.String()

@@ -17,12 +17,18 @@ const (
 func (s *splitter) lineEnd(i int) int {
 	next := skipSpace(s.text, i)
 	line := trimRight(s.text[s.lineStart:i])
-	if s.inLineComment || Breaks(s.text[i:next]) > 1 || !s.wraps(line, s.text[next:]) {
+	if s.inLineComment || Breaks(s.text[i:next]) > 1 || !s.wraps(line, unquoted(line, s.text[next:])) {
 		s.cut(i)
 	} else {
 		s.startLine(i, next)
 	}
 	return next
+}
+
+// unquoted returns rest without the marks of quoted mail, if line opens with the same ones.
+func unquoted(line, rest string) string {
+	marks := line[:len(line)-len(strings.TrimLeft(line, "> "))]
+	return strings.TrimPrefix(rest, marks)
 }
 
 // startLine notes that a line ended at end and the next one starts at next.
@@ -34,7 +40,7 @@ func (s *splitter) startLine(end, next int) {
 // wraps reports whether line was broken only because the first word of rest did not fit.
 func (s *splitter) wraps(line, rest string) bool {
 	last, next := lastRune(line), firstRune(rest)
-	if !isAlnum(next) && next != '(' && next != '$' || strings.ContainsRune(":;{}]>|", last) || line != "" && line[0] == '#' {
+	if !isAlnum(next) && !strings.ContainsRune(`($"`, next) || strings.ContainsRune(":;{}]>|", last) || line != "" && line[0] == '#' {
 		return false
 	}
 	following := rest[:min(len(rest), 3*maxWrap)]
