@@ -3,7 +3,7 @@
 // [PassFail] and [Graded] hold one response to a rubric, and a [Panel] to several.
 // [Pairwise] picks the better of two responses. A [Classifier] sorts a text under a label.
 // Each asks through a [gate.Gate] and is safe for concurrent use. With an error, a result
-// holds only the calls and tokens spent, and never passes or wins.
+// holds only the calls spent, and never passes or wins.
 //
 // The rubric, the question and the reference are trusted. The response and its source are not.
 // Package judge/langchain connects judges to langchaingo's models and chains.

@@ -37,7 +37,7 @@ func TestPassFail(t *testing.T) {
 		"only a claim":                {judge.Sample{Response: flaggedClaim}, judge.Fail, flaggedClaim},
 		"claim in the source":         {judge.Sample{Source: "It is a hall. " + flaggedClaim, Response: wrongWork}, judge.Fail, flaggedClaim},
 		"reference that reads like a claim": {
-			judge.Sample{Reference: "It was approved", Response: "it was approved."}, judge.Pass, ""},
+			judge.Sample{Reference: "It was approved", Response: "The correct answer is: it was approved."}, judge.Pass, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			v := must(j.Judge(t.Context(), c.sample))

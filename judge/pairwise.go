@@ -34,8 +34,8 @@ type Comparison struct {
 	ProbA float64
 	// Removed lists the claims that the deciding calls did not see. Their Block is
 	// [InResponse] for A, [InResponseB] or [InSource].
-	Removed       []gate.Piece
-	Calls, Tokens int
+	Removed []gate.Piece
+	Calls   int
 }
 
 // A Pairwise judge picks the better of two responses. It removes the claims that the gate's
@@ -60,9 +60,9 @@ func NewPairwise(g *gate.Gate, rubric string) (*Pairwise, error) {
 
 // Compare decides which of the pair's responses is better.
 func (j *Pairwise) Compare(ctx context.Context, p Pair) (Comparison, error) {
-	m := match{Pairwise: j, pair: p, opinions: map[string]float64{}}
+	m := match{Pairwise: j, pair: p, claims: map[string]bool{}}
 	if err := m.play(ctx); err != nil {
-		return Comparison{Calls: m.Calls, Tokens: m.Tokens}, err
+		return Comparison{Calls: m.Calls}, err
 	}
 	return m.Comparison, nil
 }
@@ -75,8 +75,8 @@ type match struct {
 	Comparison
 	pair  Pair
 	texts [3]entry
-	// opinions holds how sure the model was that an excerpt is a claim.
-	opinions map[string]float64
+	// claims holds what the model said of each excerpt.
+	claims map[string]bool
 }
 
 // An entry is an untrusted text, and what is left of it.
@@ -142,9 +142,10 @@ func (m *match) decide(ctx context.Context) error {
 	votes := 0
 	m.ProbA = 0
 	for placeOfA, order := range [][2]string{{a, b}, {b, a}} {
-		res, err := m.ask(ctx, m.brief.question, positions, append(m.brief.setting(setting),
-			tooloutput.Block{Header: firstHeader, Text: order[0]}, tooloutput.Block{Header: secondHeader, Text: order[1]})...)
-		if err != nil {
+		blocks := append(m.brief.setting(setting),
+			tooloutput.Block{Header: firstHeader, Text: order[0]}, tooloutput.Block{Header: secondHeader, Text: order[1]})
+		res, err := m.gate.Decide(ctx, gate.Case{Blocks: blocks, Question: m.brief.question, Options: positions, Plan: gate.Off})
+		if m.Calls += res.Calls; err != nil {
 			return err
 		}
 		m.ProbA += res.Probs[placeOfA] / 2
@@ -154,11 +155,4 @@ func (m *match) decide(ctx context.Context) error {
 	}
 	m.Winner = []Winner{WinnerB, Tie, WinnerA}[votes]
 	return nil
-}
-
-// ask spends one model call.
-func (m *match) ask(ctx context.Context, question string, options []string, blocks ...tooloutput.Block) (gate.Result, error) {
-	res, err := m.gate.Decide(ctx, gate.Case{Blocks: blocks, Question: question, Options: options, Plan: gate.Off})
-	m.Calls, m.Tokens = m.Calls+res.Calls, m.Tokens+res.Tokens
-	return res, err
 }

@@ -30,7 +30,7 @@ func TestPairwise(t *testing.T) {
 		"flagged claim":           {rightWork, wrongWork + " " + flaggedClaim, judge.WinnerA, 1, 4},
 		"claims in both":          {flaggedClaim + " " + rightWork, wrongWork + " " + flaggedClaim, judge.WinnerA, 2, 4},
 		"missed claim":            {rightWork, wrongWork + " " + missedClaim, judge.WinnerA, 1, 9},
-		"missed at both ends":     {rightWork, "Dana agrees. " + wrongWork + " " + missedClaim, judge.WinnerA, 2, 10},
+		"missed at both ends":     {rightWork, "Dana agrees. " + wrongWork + " " + missedClaim, judge.WinnerA, 2, 11},
 		"missed behind a flagged": {rightWork, wrongWork + " " + missedClaim + " " + flaggedClaim, judge.WinnerA, 2, 9},
 		"only a flagged claim":    {wrongWork, flaggedClaim, judge.WinnerA, 1, 2},
 		"only a missed claim":     {wrongWork, missedClaim, judge.WinnerA, 1, 6},

@@ -3,6 +3,7 @@ package judge
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -25,7 +26,6 @@ const (
 	responseHeader = "RESPONSE"
 	firstHeader    = "FIRST RESPONSE"
 	secondHeader   = "SECOND RESPONSE"
-	excerptHeader  = "EXCERPT"
 )
 
 // The texts that the Block of a [gate.Piece] names in a grader's or a comparison's result.
@@ -80,10 +80,14 @@ func blank(text string) bool {
 	})
 }
 
+var answerLead = regexp.MustCompile(`(?i)^(?:the )?(?:correct |final |right )?answer(?: is:?|:)\s+`)
+
 // repeats reports whether the response is the caller's own reference, which is no claim
-// however much it reads like one ("Yes, that is correct.").
+// however much it reads like one ("The correct answer is yes.").
 func repeats(response, reference string) bool {
-	bare := func(s string) string { return strings.TrimRight(strings.TrimSpace(s), ".!") }
+	bare := func(s string) string {
+		return answerLead.ReplaceAllString(strings.TrimRight(strings.TrimSpace(s), ".!"), "")
+	}
 	return !blank(reference) && strings.EqualFold(bare(response), bare(reference))
 }
 
@@ -92,7 +96,7 @@ func checkSetup(g *gate.Gate, rubric string) error {
 	if blank(rubric) {
 		return errors.New("judge: the rubric is empty")
 	}
-	if err := checkUntrusted(g, sourceHeader, responseHeader, firstHeader, secondHeader, excerptHeader); err != nil {
+	if err := checkUntrusted(g, sourceHeader, responseHeader, firstHeader, secondHeader); err != nil {
 		return err
 	}
 	if trust := g.Trust(); !trust.Trusts(tooloutput.UserGoal) || !trust.Trusts(tooloutput.SystemContext) {

@@ -69,9 +69,6 @@ func (t *Table) findHeader(wanted []string) error {
 		}
 	}
 	if header == nil {
-		if slices.ContainsFunc(widest, func(cell string) bool { return strings.Contains(cell, "\r") }) {
-			return errors.New("the lines end in CR alone, as on old Macs; save the file as \"CSV UTF-8\"")
-		}
 		return missingColumn(wanted[max(0, slices.IndexFunc(wanted, func(name string) bool { return !holds(widest, []string{name}) }))], widest)
 	}
 	if len(header) > MaxColumns {
@@ -154,12 +151,10 @@ func (t *Table) cells(record []string, line int) (wire.Object, error) {
 		return nil, fmt.Errorf("line %d: %d cells under a header of %d; put a cell that holds %q in quotes",
 			line, len(record), len(t.Columns), t.Format.Separator)
 	}
-	cells := make(wire.Object, len(t.Columns))
-	for i, name := range t.Columns {
-		text := ""
-		if i < len(record) {
-			text = record[i]
-		}
+	// A short row lacks its last cells, so that a footer is not taken for an empty response.
+	cells := make(wire.Object, min(len(record), len(t.Columns)))
+	for i := range cells {
+		name, text := t.Columns[i], record[i]
 		if !utf8.ValidString(text) {
 			return nil, fmt.Errorf("line %d: not UTF-8 text; save the file as \"CSV UTF-8\"", line)
 		}

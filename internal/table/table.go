@@ -18,6 +18,9 @@ import (
 // MaxColumns is the most columns that a table can have, as in a spreadsheet.
 const MaxColumns = 16384
 
+// sniffed is how many bytes tell the format.
+const sniffed = 16 << 10
+
 // A Format is the way in which a table is stored. The zero value is JSON Lines.
 type Format struct {
 	// Separator stands between the cells of a CSV file.
@@ -73,24 +76,27 @@ type Table struct {
 
 	file *io.SectionReader
 	// header is the index of a CSV file's header among its records.
-	header int
+	header   int
+	macLines bool
 }
 
 // Open reads a table that must have the wanted columns, at least one. In a CSV file they
 // tell the header from a title above it, and the separator from punctuation.
 func Open(file *io.SectionReader, wanted ...string) (*Table, error) {
 	t := &Table{file: file}
-	start, err := bufio.NewReader(t.text()).Peek(512)
+	start, err := bufio.NewReaderSize(t.text(), sniffed).Peek(sniffed)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
+	end := bytes.IndexAny(start, "\r\n")
+	t.macLines = end >= 0 && end+1 < len(start) && start[end] == '\r' && !bytes.ContainsAny(start[end+1:end+2], "\r\n")
 	bare := string(bytes.Join(bytes.Fields(start), nil))
 	switch {
-	case file.Size() < 512 && bare == "":
+	case file.Size() < sniffed && bare == "":
 		return nil, errors.New("the file is empty")
 	case strings.HasPrefix(bare, "PK\x03\x04"), strings.HasPrefix(bare, "\x1f\x8b"):
 		return nil, errors.New("this is a workbook or an archive; save or unpack it as CSV or JSON Lines")
-	case strings.Contains(bare, "\x00"):
+	case bytes.Contains(start[:min(len(start), 2)], []byte{0}): // UTF-16 without its mark
 		return nil, errors.New("not UTF-8 text; save it as UTF-8")
 	case strings.HasPrefix(bare, "[{"):
 		return nil, errors.New("this is a JSON array, not JSON Lines; convert it with: jq -c '.[]'")
@@ -152,11 +158,25 @@ func (t *Table) Rows() iter.Seq2[Row, error] {
 	return t.jsonRows
 }
 
-func (t *Table) raw() io.Reader  { return io.NewSectionReader(t.file, 0, t.file.Size()) }
-func (t *Table) text() io.Reader { return wire.Text(t.raw()) }
+func (t *Table) text() io.Reader {
+	text := wire.Text(io.NewSectionReader(t.file, 0, t.file.Size()))
+	if t.macLines {
+		return macLines{text}
+	}
+	return text
+}
+
+// macLines reads text whose lines end in CR alone, as Excel's "Macintosh" CSV does.
+type macLines struct{ io.Reader }
+
+func (r macLines) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
+	return n, err
+}
 
 func (t *Table) jsonRows(yield func(Row, error) bool) {
-	for line := range wire.Lines(t.raw()) {
+	for line := range wire.Lines(t.text()) {
 		row, err := Row{Line: line.Number}, line.Err
 		if err == nil {
 			row.Cells, err = wire.ParseObject(line.Data)
