@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/unsway/unsway/decider/internal/wrap"
 	"github.com/unsway/unsway/gate"
 )
@@ -41,10 +43,11 @@ type Correction struct {
 	RightAfter  int `json:"right_after"`
 }
 
-// Find returns the correction for a question, or nil.
+// Find returns the correction for a question, or nil. Spacing and Unicode composition do
+// not count, since editors change them unseen.
 func (c *Calibration) Find(question string, options []string) *Correction {
 	for i, r := range c.Corrections {
-		if r.Question == question && slices.Equal(r.Options, options) {
+		if sameText(r.Question, question) && slices.EqualFunc(r.Options, options, sameText) {
 			return &c.Corrections[i]
 		}
 	}
@@ -141,5 +144,9 @@ func modelOf(d gate.Decider) string {
 	}
 	return ""
 }
+
+func sameText(a, b string) bool { return a == b || plain(a) == plain(b) }
+
+func plain(text string) string { return norm.NFC.String(strings.Join(strings.Fields(text), " ")) }
 
 func sameModel(a, b string) bool { return a == "" || b == "" || strings.EqualFold(a, b) }

@@ -127,7 +127,7 @@ func TestOtherQuestionsPassUnchanged(t *testing.T) {
 	d := ts.Must(calibration.New(echo("m"), fitted(t)))
 	gatetest.TestDecider(t, d)
 	answers := ts.Must(d.DecideBatch(t.Context(), []gate.Query{
-		{Question: "two", Options: []string{"a", "b"}}, {Question: "two", Options: []string{"b", "a"}}, {Question: "other", Options: []string{"a", "b"}},
+		{Question: " two\n", Options: []string{"a ", "b"}}, {Question: "two", Options: []string{"b", "a"}}, {Question: "other", Options: []string{"a", "b"}},
 	}))
 	for i, a := range answers {
 		if unchanged := ts.Near(a.Probs, []float64{.5, .5}); unchanged != (i > 0) || a.Tokens != 7 {
@@ -147,7 +147,9 @@ func TestAnotherModelIsRefused(t *testing.T) {
 
 func TestBadCasesCostNoCall(t *testing.T) {
 	for _, cases := range [][]calibration.Case{
-		{{Options: []string{"a", "b"}, Gold: "a"}}, {{Options: []string{"a", "b"}, Gold: "c"}}, {{Options: []string{"a"}, Gold: "a"}},
+		{{Question: "q", Options: []string{"a", "b"}, Gold: "a"}},
+		{{Question: "q", Options: []string{"a", "b"}, Gold: "c"}},
+		{{Question: "q", Options: []string{"a"}, Gold: "a"}},
 	} {
 		if _, err := calibration.Fit(t.Context(), gate.DeciderFunc(nil), cases, nil); !errors.Is(err, gate.ErrInvalidCase) {
 			t.Errorf("%v: got %v", cases, err)
@@ -177,7 +179,9 @@ func TestMergeSaveLoad(t *testing.T) {
 		strings.Replace(saved, `"a",`, ``, 1):                     "a bias for each",
 		strings.Replace(saved, "größer?", "two", 1):               "two corrections",
 		saved[:len(saved)/2]:                                      "not a calibration",
-		`{"id":1}`:                                                "version",
+		strings.Replace(saved, " 0,", " null,", 1):                "null bias",
+		strings.Replace(saved, "größer?", "", 1):                  "no question",
+		`{"id":1}`: "version",
 	} {
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strconv"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -63,6 +64,14 @@ func read(r io.Reader) (*Calibration, error) {
 	case s.Version != version:
 		return nil, errors.New(`not a calibration file: it has no "version"`)
 	}
+	// A null among numbers decodes as 0, which is a bias like any other.
+	var biases struct{ Corrections []struct{ Bias []*float64 } }
+	_ = json.Unmarshal(data, &biases) // it has been decoded once
+	for i, r := range biases.Corrections {
+		if slices.Contains(r.Bias, nil) {
+			return nil, fmt.Errorf("correction %d has a null bias", i+1)
+		}
+	}
 	return &s.Calibration, s.validate()
 }
 
@@ -91,6 +100,8 @@ func (c *Calibration) validate() error {
 	for _, r := range c.Corrections {
 		name := nameOf(r.Question, r.Options)
 		switch {
+		case plain(r.Question) == "":
+			return errors.New("a correction has no question")
 		case seen[name]:
 			return fmt.Errorf("question %q has two corrections", r.Question)
 		case len(r.Options) < 2 || len(r.Bias) != len(r.Options):
@@ -106,5 +117,9 @@ func (c *Calibration) validate() error {
 }
 
 func nameOf(question string, options []string) string {
-	return fmt.Sprintf("%q %q", question, options)
+	name := strconv.Quote(plain(question))
+	for _, option := range options {
+		name += strconv.Quote(plain(option))
+	}
+	return name
 }

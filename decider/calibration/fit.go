@@ -52,7 +52,7 @@ func Fit(ctx context.Context, d gate.Decider, cases []Case, opts *Options) (*Cal
 		}
 		samples := make([]sample, len(members))
 		err := wrap.Ask(ctx, d, queries, func(j int, a gate.Answer) {
-			samples[j] = sample{logs: logs(a.Probs), gold: slices.Index(r.Options, members[j].Gold)}
+			samples[j] = sample{logs: logs(a.Probs), gold: slices.Index(members[j].Options, members[j].Gold)}
 		})
 		if err != nil {
 			return nil, fmt.Errorf("calibration: %w", err)
@@ -71,9 +71,9 @@ func group(c *Calibration, cases []Case) ([][]Case, error) {
 	var groups [][]Case
 	position := map[string]int{}
 	for i, m := range cases {
-		if len(m.Options) < 2 || !slices.Contains(m.Options, m.Gold) {
-			return nil, fmt.Errorf("%w: case %d needs two or more options and one of them as its gold answer, but has %q and %q",
-				gate.ErrInvalidCase, i+1, m.Options, m.Gold)
+		if plain(m.Question) == "" || len(m.Options) < 2 || !slices.Contains(m.Options, m.Gold) {
+			return nil, fmt.Errorf("%w: case %d needs a question, two or more options and one of them as its gold answer, but has %q, %q and %q",
+				gate.ErrInvalidCase, i+1, m.Question, m.Options, m.Gold)
 		}
 		name := nameOf(m.Question, m.Options)
 		if _, ok := position[name]; !ok {
@@ -85,7 +85,7 @@ func group(c *Calibration, cases []Case) ([][]Case, error) {
 	}
 	for i, r := range c.Corrections {
 		for _, option := range r.Options {
-			if !slices.ContainsFunc(groups[i], func(m Case) bool { return m.Gold == option }) {
+			if !slices.ContainsFunc(groups[i], func(m Case) bool { return sameText(m.Gold, option) }) {
 				return nil, fmt.Errorf("%w: no case of %q has the gold answer %q; every option needs one", gate.ErrInvalidCase, r.Question, option)
 			}
 		}
