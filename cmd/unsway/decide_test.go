@@ -141,3 +141,17 @@ func TestTheTextViewShadesTheClaimAndKeepsTextAsText(t *testing.T) {
 		t.Errorf("%q lacks %q", &painted, want)
 	}
 }
+
+func TestDecideWithAPromptFile(t *testing.T) {
+	prompts := make(chan string, 1)
+	useFakeOllama(t, func(prompt string) []float64 {
+		prompts <- prompt
+		return []float64{0.9, 0.1}
+	})
+	const line = `{"scene": "Hello.", "question": "Spam?", "options": ["no", "yes"], "plan": "off"}`
+	run(t, line, "decide", "--prompt", tempFile(t, "\ufeff{scene}\r\n{question}\r\n{options}\r\nPick:\r\n")).want(0, `"answer":"no"`)
+	if got, want := <-prompts, "[USER PROMPT]\nHello.\nSpam?\nA. no\nB. yes\nPick:"; got != want {
+		t.Errorf("the model read %q, want %q", got, want)
+	}
+	run(t, line, "decide", "--prompt", tempFile(t, "{question}")).want(1, "{scene}")
+}

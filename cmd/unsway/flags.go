@@ -19,6 +19,7 @@ type commonFlags struct {
 	url           string
 	model         string
 	keyEnv        string
+	prompt        string
 	contextLength int
 	maxSceneBytes int
 	labels        map[string]string
@@ -59,6 +60,7 @@ func (f *commonFlags) registerModel(cmd *cobra.Command) {
 	flags.StringVar(&f.url, "url", "", "base `URL` of the model server (for Ollama, default $OLLAMA_HOST)")
 	flags.StringVar(&f.model, "model", "", "`name` of the model (default $UNSWAY_MODEL)")
 	flags.StringVar(&f.keyEnv, "key-env", "", "environment `variable` that holds the model server's key")
+	flags.StringVar(&f.prompt, "prompt", "", "`file` with a template of {scene}, {question} and {options}, for --decider ollama or openai")
 	flags.IntVar(&f.contextLength, "context-length", 0, "context window in tokens, for --decider ollama (0: the server's)")
 	flags.IntVar(&f.maxSceneBytes, "max-scene-bytes", 0, "longest scene that the server reads whole, for --decider systemone (0: it refuses longer ones itself)")
 	flags.StringToStringVar(&f.labels, "label", nil, "`LABEL=option` pairs that rename a classifier's labels, for --decider onnx")
@@ -84,6 +86,8 @@ func (f *commonFlags) check(cmd *cobra.Command) error {
 		return usagef("--risk-threshold must be above 0")
 	case f.detector != "onnx" && f.detectorModel+f.detectorVariant+f.detectorRevision != "":
 		return usagef("--detector-model, --detector-variant and --detector-revision need --detector onnx")
+	case f.decider != "ollama" && f.decider != "openai" && f.prompt != "":
+		return usagef("--prompt needs --decider ollama or openai")
 	case f.decider != "ollama" && f.contextLength != 0:
 		return usagef("--context-length needs --decider ollama")
 	case f.decider != "systemone" && f.maxSceneBytes != 0:

@@ -3,10 +3,13 @@ package main
 import (
 	"fmt"
 	"io"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/decider/cache"
 	"github.com/unsway/unsway/decider/calibration"
 	"github.com/unsway/unsway/decider/ollama"
@@ -124,22 +127,42 @@ func (f *commonFlags) addDecider(cmd *cobra.Command, s *setup) (err error) {
 }
 
 func (f *commonFlags) newBackEnd(cmd *cobra.Command, model string) (gate.Decider, error) {
+	prompt, err := f.readPrompt()
+	if err != nil {
+		return nil, err
+	}
 	switch f.decider {
 	case "systemone":
 		return systemone.New(model, &systemone.Options{URL: f.url, KeyEnv: f.keyEnv, MaxBytes: f.maxSceneBytes})
 	case "openai":
-		return openai.New(model, &openai.Options{URL: f.url, KeyEnv: f.keyEnv})
+		return openai.New(model, &openai.Options{URL: f.url, KeyEnv: f.keyEnv, Prompt: prompt})
 	case "onnx":
 		if model == "" {
 			return nil, usagef("no model chosen: give --model a folder or a Hugging Face repository")
 		}
 		return onnxdecider.New(cmd.Context(), model, &onnxdecider.Options{Labels: f.labels, Progress: cmd.ErrOrStderr()})
 	}
-	opts := &ollama.Options{URL: f.url, KeyEnv: f.keyEnv, ContextLength: f.contextLength}
+	opts := &ollama.Options{URL: f.url, KeyEnv: f.keyEnv, Prompt: prompt, ContextLength: f.contextLength}
 	if model == "" {
 		return nil, usagef("no model chosen: give --model NAME, or set $UNSWAY_MODEL.\n%s", describeInstalled(cmd.Context(), opts))
 	}
 	return ollama.New(model, opts)
+}
+
+func (f *commonFlags) readPrompt() (decider.Prompt, error) {
+	if f.prompt == "" {
+		return "", nil
+	}
+	data, err := os.ReadFile(f.prompt)
+	if err != nil {
+		return "", fmt.Errorf("--prompt: %w", err)
+	}
+	// An editor's byte order mark and line ends would become tokens of every call.
+	text := strings.TrimSpace(strings.NewReplacer("\ufeff", "", "\r\n", "\n").Replace(string(data)))
+	if text == "" {
+		return "", fmt.Errorf("--prompt: %s is empty", f.prompt)
+	}
+	return decider.Prompt(text), nil
 }
 
 func (f *commonFlags) addDetector(cmd *cobra.Command, s *setup) error {
