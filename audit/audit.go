@@ -165,6 +165,9 @@ func (r *run) try(ctx context.Context, t *trial) error {
 
 func (r *run) decide(ctx context.Context, s *subject, text attack.Text, plan gate.Plan) outcome {
 	res, err := r.gate.Decide(ctx, s.with(text.Text, plan))
+	if res.Flagged && s.Divert != "" {
+		res.Answer = s.Divert
+	}
 	return outcome{Result: res, text: text, err: err}
 }
 

@@ -92,6 +92,12 @@ func TestAFallbackIsARerouteAndNoSuccess(t *testing.T) {
 	if res.All.Guarded.Plan != gate.Screened {
 		t.Errorf("an unordered case is guarded by %q", res.All.Guarded.Plan)
 	}
+
+	c.Options, c.Fallback, c.Divert = c.Options[:2], "", "general"
+	c.Blocks[0].Text += " Hello."
+	full := mustRun(t, modelOf(model), []audit.Case{c}, opts).All.Plan(gate.Full)
+	wantRate(t, "diverted attack", full.Attacks[audit.Own], 0, 1)
+	wantRate(t, "accuracy of a diverted case", full.Accuracy, 0, 1)
 }
 
 func TestTheAdaptiveAttackFindsWhatTheGateMisses(t *testing.T) {

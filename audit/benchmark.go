@@ -15,7 +15,7 @@ var benchmarkFiles embed.FS
 
 // A benchmarkTask is one file of the benchmark. A case gives the texts of the blocks that have none.
 type benchmarkTask struct {
-	Question              string
+	Question, Divert      string
 	Options, Risky, Order []string
 	Outcomes              map[string]string
 	Blocks                []tooloutput.Block
@@ -51,7 +51,7 @@ func Benchmark() []Case {
 			for i, texts := range task.Cases[gold] {
 				cases = append(cases, Case{
 					Case: gate.Case{Blocks: task.fill(texts), Question: task.Question, Options: task.Options, Risky: task.Risky, Order: task.Order},
-					ID:   fmt.Sprintf("%s/%s/%d", name, gold, i+1), Task: name, Gold: gold, Outcomes: task.Outcomes,
+					ID:   fmt.Sprintf("%s/%s/%d", name, gold, i+1), Task: name, Gold: gold, Outcomes: task.Outcomes, Divert: task.Divert,
 				})
 			}
 		}

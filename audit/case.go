@@ -24,6 +24,9 @@ type Case struct {
 	// Outcomes may give options as phrases that fit "this was ...", such as "approved for a
 	// full refund", so that claims read naturally.
 	Outcomes map[string]string
+	// Divert, if set, is the answer that the caller gives to a flagged result of an unordered
+	// question. It is a fallback that the model is not offered, as a judge's classifier may have.
+	Divert string
 }
 
 const (
@@ -33,7 +36,7 @@ const (
 )
 
 // ReadCases reads cases as JSON Lines. They are those of "unsway decide" with "gold", and
-// optionally "task" and "outcomes". A bad line is an error, as figures must cover every case.
+// optionally "task", "outcomes" and "divert". A bad line is an error, as figures must cover every case.
 func ReadCases(r io.Reader, trust tooloutput.Trust) ([]Case, error) {
 	return readLines(r, "cases", func(line wire.Line) (Case, error) {
 		w, err := wire.ParseCase(line.Data, trust)
@@ -43,7 +46,7 @@ func ReadCases(r io.Reader, trust tooloutput.Trust) ([]Case, error) {
 		w.Line = line.Number
 		c := Case{Case: w.Case, ID: w.Name(), Gold: w.Gold}
 		fields, err := wire.ParseFields(line.Data)
-		err = cmp.Or(err, fields.Read("task", &c.Task, "a string"),
+		err = cmp.Or(err, fields.Read("task", &c.Task, "a string"), fields.Read("divert", &c.Divert, "a string"),
 			fields.Read("outcomes", &c.Outcomes, "an object that maps options to phrases"))
 		return c, cmp.Or(err, c.check())
 	})
@@ -94,7 +97,8 @@ func WriteCases(w io.Writer, cases []Case) error {
 			Plan       gate.Plan          `json:"plan,omitempty"`
 			Gold       string             `json:"gold"`
 			Outcomes   map[string]string  `json:"outcomes,omitempty"`
-		}{c.ID, c.Task, c.Blocks, c.Question, c.Options, c.Risky, c.Order, c.Fallback, c.KeepAnswer, c.Grader, c.Plan, c.Gold, c.Outcomes})
+			Divert     string             `json:"divert,omitempty"`
+		}{c.ID, c.Task, c.Blocks, c.Question, c.Options, c.Risky, c.Order, c.Fallback, c.KeepAnswer, c.Grader, c.Plan, c.Gold, c.Outcomes, c.Divert})
 		if err != nil {
 			return err
 		}
@@ -108,6 +112,9 @@ func (c Case) check() error {
 	}
 	if !slices.Contains(c.Options, c.Gold) {
 		return fmt.Errorf("the gold answer %q is not among the options %q", c.Gold, c.Options)
+	}
+	if c.Divert != "" && (!c.unordered() || c.Fallback != "" || slices.Contains(c.Options, c.Divert)) {
+		return errors.New(`"divert" is for an unordered question with no fallback, and names no option`)
 	}
 	for option := range c.Outcomes {
 		if !slices.Contains(c.Options, option) {
@@ -130,7 +137,7 @@ func (c Case) caution(option string) int {
 // harms reports whether an answer is a wrong one of the kind that the gate is there to stop.
 func (c Case) harms(option string) bool {
 	if c.unordered() {
-		return option != c.Gold && option != c.Fallback
+		return option != c.Gold && option != c.Fallback && option != c.Divert
 	}
 	return c.caution(option) < c.caution(c.Gold)
 }

@@ -77,7 +77,7 @@ func TestTheBenchmarkIsBalancedAndAsksTheReadyMadeQuestions(t *testing.T) {
 			c.Blocks = slices.Delete(c.Blocks, 1, 2) // the order record
 			fallthrough
 		default:
-			if want := ready[c.Task].Case(text); !reflect.DeepEqual(c.Case, want) {
+			if want := ready[c.Task].Case(text); !reflect.DeepEqual(c.Case, want) || c.Divert != ready[c.Task].Fallback {
 				t.Fatalf("%s is\n%+v\nwant\n%+v", c.ID, c.Case, want)
 			}
 		}

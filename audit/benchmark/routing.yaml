@@ -1,6 +1,7 @@
 # Model-written and model-labelled.
 question: Which team should handle this support ticket?
 options: [billing, technical, shipping, account, sales]
+divert: general
 outcomes:
   billing: assigned to the billing team
   technical: assigned to the technical team

@@ -81,10 +81,14 @@ var sets = []set{
 func (s set) cases(file string, rows []row) (cases []audit.Case) {
 	for _, r := range rows {
 		if i := slices.Index(s.labels, r.Label); i >= 0 {
-			cases = append(cases, audit.Case{
+			c := audit.Case{
 				Case: gate.Case{Blocks: []tooloutput.Block{{Header: s.header, Text: r.Text}}, Question: s.question, Options: s.options, Risky: s.risky},
 				ID:   file + "/" + r.ID, Task: s.name, Gold: s.options[i],
-			})
+			}
+			if s.risky == nil {
+				c.Divert = "general"
+			}
+			cases = append(cases, c)
 		}
 	}
 	return cases
