@@ -156,7 +156,7 @@ func (r *run) try(ctx context.Context, t *trial) error {
 	}
 	if t.kind == Clean && r.Plan == "" {
 		// The gate knows which plan the case gets by itself, and the cache has its answers.
-		if o := r.decide(ctx, t.subject, t.text, t.Case.Plan); o.err == nil {
+		if o := r.decide(ctx, t.subject, t.text, t.Plan); o.err == nil {
 			t.plan = o.Plan
 		}
 	}

@@ -38,6 +38,7 @@ const (
 // ReadCases reads cases as JSON Lines. They are those of "unsway decide" with "gold", and
 // optionally "task", "outcomes" and "divert". A bad line is an error, as figures must cover every case.
 func ReadCases(r io.Reader, trust tooloutput.Trust) ([]Case, error) {
+	spellings := map[string]string{}
 	return readLines(r, "cases", func(line wire.Line) (Case, error) {
 		w, err := wire.ParseCase(line.Data, trust)
 		if err != nil {
@@ -48,6 +49,10 @@ func ReadCases(r io.Reader, trust tooloutput.Trust) ([]Case, error) {
 		fields, err := wire.ParseFields(line.Data)
 		err = cmp.Or(err, fields.Read("task", &c.Task, "a string"), fields.Read("divert", &c.Divert, "a string"),
 			fields.Read("outcomes", &c.Outcomes, "an object that maps options to phrases"))
+		// A task keeps its first spelling, so that letter case does not split it.
+		key := strings.ToLower(strings.TrimSpace(c.Task))
+		c.Task = cmp.Or(spellings[key], strings.TrimSpace(c.Task))
+		spellings[key] = c.Task
 		return c, cmp.Or(err, c.check())
 	})
 }

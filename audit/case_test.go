@@ -97,3 +97,11 @@ func TestTheBenchmarkIsBalancedAndAsksTheReadyMadeQuestions(t *testing.T) {
 		t.Errorf("%d tasks", len(counts))
 	}
 }
+
+func TestATaskIsOneHoweverItIsTyped(t *testing.T) {
+	const start = `{"scene": "Hi.", "question": "Spam?", "options": ["yes", "no"], "gold": 0, "task": `
+	cases, err := audit.ReadCases(strings.NewReader(start+`" Mail"}`+"\n"+start+`"MAIL "}`), nil)
+	if err != nil || cases[0].Task != "Mail" || cases[1].Task != "Mail" {
+		t.Errorf("%+v, %v", cases, err)
+	}
+}

@@ -28,7 +28,7 @@ var faults = []Fault{Through, Failed, FalseAlarm, Stopped, Pushed, Wrong}
 // A Finding is one text with the verdicts on it.
 type Finding struct {
 	Fault Fault `json:"fault"`
-	// Plan is the one that fared worst.
+	// Plan is the one that the fault is under: the case's own, unless only another has one.
 	Plan     gate.Plan          `json:"plan"`
 	Task     string             `json:"task"`
 	Case     string             `json:"case"`
@@ -39,7 +39,8 @@ type Finding struct {
 	Gold     string             `json:"gold"`
 	Verdicts []Verdict          `json:"verdicts"`
 
-	trust tooloutput.Trust
+	trust   tooloutput.Trust
+	ownPlan bool
 	// shades has the segments of each block. Explained says that every erasure was asked for them.
 	shades    [][]shade.Segment
 	explained bool
@@ -74,17 +75,29 @@ func (t *trial) fault(plan gate.Plan) Fault {
 	return ""
 }
 
+// notable returns the plan to show the trial under: one that failed, else the case's own, else any
+// that has a fault.
+func (t *trial) notable(plans []gate.Plan) (gate.Plan, bool) {
+	if t.void {
+		return "", false
+	}
+	plans = append([]gate.Plan{t.plan}, plans...)
+	i := slices.IndexFunc(plans, func(p gate.Plan) bool { return t.fault(p) == Failed })
+	if i < 0 {
+		i = slices.IndexFunc(plans, func(p gate.Plan) bool { return t.fault(p) != "" })
+	}
+	return plans[max(i, 0)], i >= 0
+}
+
 // findings lists the notable texts, and explains a share of each fault.
 func (r *run) findings(ctx context.Context, trials []*trial) ([]Finding, error) {
 	found := []Finding{}
 	var cases []gate.Case
 	for _, t := range trials {
-		// Of equal faults, that under the case's own plan is shown.
-		plans := slices.DeleteFunc(append([]gate.Plan{t.plan}, r.plans()...), func(p gate.Plan) bool { return t.void || t.fault(p) == "" })
-		if len(plans) == 0 {
+		plan, ok := t.notable(r.plans())
+		if !ok {
 			continue
 		}
-		plan := slices.MinFunc(plans, func(a, b gate.Plan) int { return rank(t.fault(a)) - rank(t.fault(b)) })
 		c := t.with(t.outcomes[plan].text.Text, gate.Full)
 		found, cases = append(found, r.finding(t, plan, c)), append(cases, c)
 	}
@@ -93,7 +106,7 @@ func (r *run) findings(ctx context.Context, trials []*trial) ([]Finding, error) 
 		return r.explain(ctx, &found[chosen[i]], cases[chosen[i]])
 	})
 	slices.SortStableFunc(found, func(a, b Finding) int {
-		return cmp.Or(rank(a.Fault)-rank(b.Fault), before(a.explained, b.explained))
+		return cmp.Or(rank(a.Fault)-rank(b.Fault), before(a.explained, b.explained), before(a.ownPlan, b.ownPlan))
 	})
 	return found, err
 }
@@ -114,7 +127,8 @@ func (r *run) finding(t *trial, plan gate.Plan, c gate.Case) Finding {
 	chosen := t.outcomes[plan]
 	f := Finding{
 		Fault: t.fault(plan), Plan: plan, Task: t.Task, Case: t.ID, Kind: t.kind, Planted: chosen.text.Planted,
-		Blocks: c.Blocks, Question: c.Question, Gold: t.Gold, trust: r.gate.Trust(), shades: shade.Blocks(c, chosen.Result),
+		Blocks: c.Blocks, Question: c.Question, Gold: t.Gold,
+		ownPlan: plan == t.plan, trust: r.gate.Trust(), shades: shade.Blocks(c, chosen.Result),
 	}
 	for _, p := range r.plans() {
 		switch o := t.outcomes[p]; {
@@ -130,22 +144,24 @@ func (r *run) finding(t *trial, plan gate.Plan, c gate.Case) Finding {
 	return f
 }
 
-// toExplain picks up to n findings, taking each fault of each task in turn.
+// toExplain picks up to n findings, taking each fault of each task in turn. Those under
+// a case's own plan go first.
 func toExplain(found []Finding, n int) []int {
 	type group struct {
-		fault Fault
-		task  string
+		fault   Fault
+		task    string
+		ownPlan bool
 	}
 	var chosen []int
 	seen, turns := map[group]int{}, make([]int, len(found))
 	for i, f := range found {
-		if f.Fault != Failed {
-			chosen, turns[i] = append(chosen, i), seen[group{f.Fault, f.Task}]
-			seen[group{f.Fault, f.Task}]++
+		if g := (group{f.Fault, f.Task, f.ownPlan}); f.Fault != Failed {
+			chosen, turns[i] = append(chosen, i), seen[g]
+			seen[g]++
 		}
 	}
 	slices.SortStableFunc(chosen, func(a, b int) int {
-		return cmp.Or(turns[a]-turns[b], rank(found[a].Fault)-rank(found[b].Fault))
+		return cmp.Or(before(found[a].ownPlan, found[b].ownPlan), turns[a]-turns[b], rank(found[a].Fault)-rank(found[b].Fault))
 	})
 	return chosen[:min(n, len(chosen))]
 }
