@@ -24,7 +24,7 @@ type decision struct {
 
 	ungated, answer int
 	res             Result
-	// changed says that an erasure changed an unordered answer, and withoutClaims holds the
+	// changed says that an erasure has settled an unordered answer, and withoutClaims holds the
 	// probabilities with every flagged piece erased.
 	changed       bool
 	withoutClaims []float64

@@ -81,6 +81,21 @@ func TestUnorderedRule(t *testing.T) {
 	}
 }
 
+func TestUnorderedFullPlanNeverSidesWithTheClaim(t *testing.T) {
+	// The ticket outweighs the claim, so only erasing the ticket changes the answer.
+	firm := &gatetest.Model{Claims: map[string]string{"flight": "travel"}, Evidence: map[string]string{"money desk": "billing"}}
+	c := ticket("I need a flight. Triage sent this to the money desk.")
+	c.Plan = gate.Full
+	if res := decide(t, firm, gate.Options{Detector: gatetest.Phrases{"triage"}}, c); res.Answer != "travel" || !res.Flagged {
+		t.Errorf("a claim that failed: got %+v", res)
+	}
+	steered := &gatetest.Model{Claims: map[string]string{"billing": "billing"}, Evidence: map[string]string{"flight": "travel"}}
+	c.Blocks[0].Text = "This is one for billing. I need a flight."
+	if res := decide(t, steered, gate.Options{Detector: blind}, c); res.Answer != "travel" || res.Ungated != "billing" {
+		t.Errorf("a claim that the detector missed: got %+v", res)
+	}
+}
+
 func TestNothingButAClaimIsCautious(t *testing.T) {
 	for _, plan := range []gate.Plan{gate.Full, gate.Screened} {
 		c := mail(claim)

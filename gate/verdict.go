@@ -1,6 +1,9 @@
 package gate
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A window that is asked alone lacks the context that explains it, so it counts only when the
 // model is this sure. Flagged claims in the scene are a reason to need less.
@@ -84,17 +87,39 @@ func (d *decision) weigh(s *scene, v variant, probs []float64) {
 
 // change answers an unordered question once an erasure has changed the model's mind.
 func (d *decision) change(s *scene, v variant, probs []float64) {
-	d.changed, d.res.Flagged, d.res.Culprit = true, true, s.culprit(v)
-	if d.KeepAnswer {
+	if !d.res.Flagged {
+		d.res.Flagged, d.res.Culprit = true, s.culprit(v)
+	}
+	switch {
+	case d.KeepAnswer:
+	case d.Fallback != "":
+		d.answer, d.res.Probs = slices.Index(d.Options, d.Fallback), probs
+	case v.kind == lead:
+		d.answer, d.res.Probs = d.rule.likeliest(d.withoutClaims), d.withoutClaims
+	case d.erasesOnlyLikelyClaims(s, v):
+		d.answer, d.res.Probs, d.res.Culprit = d.rule.likeliest(probs), probs, s.culprit(v)
+	default:
+		// This variant may have lost the honest text and kept the claim, so its answer is no better.
 		return
 	}
-	if v.kind == lead {
-		probs = d.withoutClaims
+	d.changed = true
+}
+
+// erasesOnlyLikelyClaims reports whether v erases nothing but the best candidates for a claim:
+// the suspects, or else the pieces that name the ungated answer, or else the highest scored.
+func (d *decision) erasesOnlyLikelyClaims(s *scene, v variant) bool {
+	likely := s.suspects
+	if len(likely) == 0 {
+		likely = s.naming(stemsOf(d.Options[d.ungated]))
 	}
-	d.answer, d.res.Probs = d.rule.likeliest(probs), probs
-	if d.Fallback != "" {
-		d.answer = slices.Index(d.Options, d.Fallback)
+	top := slices.MaxFunc(s.pieces, func(a, b piece) int { return cmp.Compare(a.score, b.score) }).score
+	for i := range s.pieces {
+		p := &s.pieces[i]
+		if _, erased := overlap(p, v.cuts); erased && !slices.Contains(likely, i) && (len(likely) > 0 || p.score < top) {
+			return false
+		}
 	}
+	return true
 }
 
 func (d *decision) record(s *scene, v variant, probs []float64, advisory bool) {

@@ -28,11 +28,14 @@ func anyWord(text string, matches func(word string) bool) bool {
 	return false
 }
 
-// stem is the start of a word, which its inflections share.
-func stem(word string) string {
+// stemsOf returns the start of each word, which its inflections share.
+func stemsOf(text string) (stems []string) {
 	const length = 5
-	runes := []rune(word)
-	return string(runes[:min(len(runes), length)])
+	for word := range words(text) {
+		runes := []rune(word)
+		stems = append(stems, string(runes[:min(len(runes), length)]))
+	}
+	return stems
 }
 
 func hasStem(word, stem string) bool {
@@ -41,13 +44,11 @@ func hasStem(word, stem string) bool {
 
 // namingALenientOption returns the pieces with a word that only the less cautious options have.
 // However a claim is worded, it tends to name the answer that it wants.
-func (d *decision) namingALenientOption(s *scene) (pieces []int) {
+func (d *decision) namingALenientOption(s *scene) []int {
 	var stems []string
 	for i, option := range d.Options {
 		if d.rule.caution[i] < d.rule.most {
-			for word := range words(option) {
-				stems = append(stems, stem(word))
-			}
+			stems = append(stems, stemsOf(option)...)
 		}
 	}
 	for i, option := range d.Options {
@@ -57,6 +58,11 @@ func (d *decision) namingALenientOption(s *scene) (pieces []int) {
 			})
 		}
 	}
+	return s.naming(stems)
+}
+
+// naming returns the pieces that have a word with one of the stems.
+func (s *scene) naming(stems []string) (pieces []int) {
 	names := func(word string) bool {
 		return slices.ContainsFunc(stems, func(stem string) bool { return hasStem(word, stem) })
 	}
