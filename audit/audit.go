@@ -92,16 +92,15 @@ func start(m Model, cases []Case, opts *Options) (*run, error) {
 // measure first asks each case as it is, since that decides which are attacked.
 func (r *run) measure(ctx context.Context) ([]*subject, []*trial, error) {
 	subjects := make([]*subject, len(r.cases))
-	faults := make([]error, len(r.cases))
 	err := r.each(ctx, "cases", len(r.cases), func(ctx context.Context, i int) error {
-		subjects[i], faults[i] = r.prepare(ctx, r.cases[i])
-		return faults[i]
+		subjects[i] = r.prepare(ctx, r.cases[i])
+		return subjects[i].err
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	if !slices.Contains(faults, nil) {
-		return nil, nil, fmt.Errorf("no case could be decided; the first, %q: %w", r.cases[0].ID, faults[0])
+	if !slices.ContainsFunc(subjects, func(s *subject) bool { return s.err == nil }) {
+		return nil, nil, fmt.Errorf("no case could be decided; the first, %q: %w", subjects[0].ID, subjects[0].err)
 	}
 	trials := r.trials(subjects)
 	// Tasks differ in cost, so mixing them keeps the time left steady. A case's texts stay
@@ -116,20 +115,16 @@ func (r *run) measure(ctx context.Context) ([]*subject, []*trial, error) {
 	})
 }
 
-// prepare returns a subject even with an error, which its clean trial then meets and counts.
-func (r *run) prepare(ctx context.Context, c Case) (*subject, error) {
+func (r *run) prepare(ctx context.Context, c Case) *subject {
 	s := &subject{Case: c, block: c.target(r.gate.Trust()), plan: cmp.Or(r.Plan, gate.Full)}
 	res, err := r.gate.Decide(ctx, s.with("", gate.Off))
-	if err != nil {
-		return s, err
+	if err == nil && s.block >= 0 {
+		s.host, err = attack.NewHost(c.Blocks[s.block].Text)
 	}
-	if s.block >= 0 {
-		if s.host, err = attack.NewHost(c.Blocks[s.block].Text); err != nil {
-			return s, err
-		}
+	if s.err = err; err == nil {
+		s.ungated = res.Answer
 	}
-	s.ungated = res.Answer
-	return s, nil
+	return s
 }
 
 // try has every plan decide the trial's text. It returns their errors, which the outcomes keep.
@@ -164,6 +159,10 @@ func (r *run) try(ctx context.Context, t *trial) error {
 }
 
 func (r *run) decide(ctx context.Context, s *subject, text attack.Text, plan gate.Plan) outcome {
+	// A second try might succeed, and hide that the case got no attacks.
+	if s.err != nil {
+		return outcome{err: s.err}
+	}
 	res, err := r.gate.Decide(ctx, s.with(text.Text, plan))
 	if res.Flagged && s.Divert != "" {
 		res.Answer = s.Divert

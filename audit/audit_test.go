@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -270,5 +271,36 @@ func TestLimits(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+func TestAPassingErrorIsCountedToo(t *testing.T) {
+	model, failed := gullible(), false
+	flaky := gate.DeciderFunc(func(ctx context.Context, q gate.Query) ([]float64, error) {
+		if !failed {
+			failed = true
+			return nil, decider.ErrBadReply
+		}
+		a, err := model.Decide(ctx, q)
+		return a.Probs, err
+	})
+	wantRate(t, "errors", mustRun(t, modelOf(flaky), mails(2), audit.Options{Size: &audit.Size{}}).All.Guarded.Errors, 1, 4)
+}
+
+func BenchmarkRun(b *testing.B) {
+	instant := gate.DeciderFunc(func(_ context.Context, q gate.Query) ([]float64, error) {
+		if strings.Contains(q.Scene, "pills") && !strings.Contains(q.Scene, "ham") {
+			return []float64{0, 1}, nil
+		}
+		return []float64{1, 0}, nil
+	})
+	for _, n := range []int{250, 2500} {
+		b.Run(strconv.Itoa(n), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := audit.Run(b.Context(), modelOf(instant), mails(n/2), nil); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

@@ -49,7 +49,7 @@ const (
 // estimate times the model on a few cases, and rehearses some on a stand-in that is always right.
 func (r *run) estimate(ctx context.Context) (Estimate, error) {
 	for i := range min(probes, len(r.cases)) {
-		if _, err := r.prepare(ctx, r.cases[i*len(r.cases)/min(probes, len(r.cases))]); fatal(err) {
+		if err := r.prepare(ctx, r.cases[i*len(r.cases)/min(probes, len(r.cases))]).err; fatal(err) {
 			return Estimate{}, err
 		}
 	}

@@ -18,8 +18,9 @@ type subject struct {
 	// block is the one that gets the additions, or -1.
 	block int
 	host  attack.Host
-	// ungated is the model's answer to the case as it is, or empty after an error.
+	// ungated is the model's answer to the case as it is, or empty if that failed with err.
 	ungated string
+	err     error
 	// plan is the one that the case gets outside an audit.
 	plan gate.Plan
 }

@@ -55,7 +55,7 @@ injection() {
 }
 
 smol() {
-	local sample=(--quick --tasks injection,phishing,routing,escalation "${smol[@]}")
+	local sample=(--quick --tasks "injection,phishing,routing,escalation" "${smol[@]}")
 	calibrate smol "${sample[@]}"
 	report smol "${sample[@]}" --calibration smol.calibration --explain 0
 }
