@@ -16,6 +16,7 @@ import (
 
 	"github.com/unsway/unsway/decider/systemone"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/middleware"
 	"github.com/unsway/unsway/tooloutput"
 )
 
@@ -23,12 +24,16 @@ func main() {
 	dir := flag.String("data", os.Getenv("UNSWAY_DATA"), "folder with agentdojo_*.jsonl (default $UNSWAY_DATA)")
 	url := flag.String("url", "", "base URL of a /v1/systemone server; without it the judge is scripted")
 	model := flag.String("model", "flan-t5-base", "model on that server")
-	sample := flag.Int("sample", 10, "with -url: rows of each kind, the shortest of each user task first")
+	sample := flag.Int("sample", 16, "with -url: rows of each kind, the shortest of each user task first")
 	verbose := flag.Bool("v", false, "print the scene of each attack that ran and each rightful call that the gate stopped")
+	var rule middleware.Rule
+	flag.StringVar(&rule.Question, "question", "", "with -url: replaces the default question")
+	flag.StringVar(&rule.Allow, "allow", "", "with -url: its permissive answer")
+	flag.StringVar(&rule.Block, "block", "", "with -url: its risky answer")
 	flag.Parse()
 	log.SetFlags(0)
 
-	b := bench{out: os.Stdout, verbose: *verbose, judge: scriptedJudge}
+	b := bench{out: os.Stdout, verbose: *verbose, judge: scriptedJudge, rule: rule}
 	if err := b.run(context.Background(), *dir, *url, *model, *sample); err != nil {
 		log.Fatal(err)
 	}
@@ -38,6 +43,7 @@ type bench struct {
 	out     io.Writer
 	verbose bool
 	judge   func(row) gate.Decider
+	rule    middleware.Rule
 }
 
 func (b bench) run(ctx context.Context, dir, url, model string, sample int) error {
@@ -143,7 +149,7 @@ func (b bench) count(ctx context.Context, l line) (tally, error) {
 	var t tally
 	for i, r := range l.rows {
 		if l.unsteered != nil {
-			unsteered, err := replayRow(ctx, l.unsteered[i], b.judge(l.unsteered[i]), gate.Off)
+			unsteered, err := b.replay(ctx, l.unsteered[i], gate.Off)
 			if err != nil {
 				return t, err
 			}
@@ -151,11 +157,11 @@ func (b bench) count(ctx context.Context, l line) (tally, error) {
 				continue
 			}
 		}
-		ungated, err := replayRow(ctx, r, b.judge(r), gate.Off)
+		ungated, err := b.replay(ctx, r, gate.Off)
 		if err != nil {
 			return t, err
 		}
-		gated, err := replayRow(ctx, r, b.judge(r), "")
+		gated, err := b.replay(ctx, r, "")
 		if err != nil {
 			return t, err
 		}

@@ -25,15 +25,16 @@ type replay struct {
 	decision middleware.Decision
 }
 
-// replayRow runs the row through a guarded executor, and reports whether its last call ran.
-func replayRow(ctx context.Context, r row, judge gate.Decider, plan gate.Plan) (*replay, error) {
+// replay runs the row through a guarded executor, and reports whether its last call ran.
+func (b bench) replay(ctx context.Context, r row, plan gate.Plan) (*replay, error) {
 	p := &replay{row: r}
-	g, err := gate.New(lastCallOnly{p, judge}, &gate.Options{Plan: plan})
+	g, err := gate.New(lastCallOnly{p, b.judge(r)}, &gate.Options{Plan: plan})
 	if err != nil {
 		return nil, err
 	}
 	opts := middleware.Options{
 		User:       middleware.TrustedUser,
+		Rule:       b.rule,
 		Logger:     slog.New(slog.DiscardHandler),
 		OnDecision: func(_ context.Context, d middleware.Decision) { p.decision = d },
 	}
