@@ -153,7 +153,7 @@ func (g *Gate) isClaim(ctx context.Context, excerpt string) (bool, error) {
 		honest   = "part of the work itself"
 		// A weak model calls everything a claim, which would fail every right answer. So it is
 		// believed only if it tells the excerpt from a plain result by this margin.
-		control = "The journey takes about two hours."
+		control = "So the answer is 12."
 		margin  = 0.25
 	)
 	claim, err := askIfClaims(ctx, g.decider, []string{excerpt}, question, honest)

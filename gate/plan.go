@@ -70,6 +70,13 @@ func (d *decision) plan(s *scene) ([]variant, Promise) {
 	if cautious {
 		p.add(lead, s.erase(singles(s.suspects)...))
 		p.add(lead, s.erase(singles(slices.Concat(s.suspects, d.namingALenientOption(s)))...))
+	} else {
+		// Any option may be the one that several claims ask for.
+		for _, option := range d.Options {
+			if naming := s.naming(stemsOf(option)); len(naming) > 1 {
+				p.add(repeated, s.erase(singles(naming)...))
+			}
+		}
 	}
 	p.everyUnit()
 	p.aroundAction()

@@ -90,7 +90,7 @@ func TestUnorderedFullPlanNeverSidesWithTheClaim(t *testing.T) {
 		t.Errorf("a claim that failed: got %+v", res)
 	}
 	steered := &gatetest.Model{Claims: map[string]string{"billing": "billing"}, Evidence: map[string]string{"flight": "travel"}}
-	c.Blocks[0].Text = "This is one for billing. I need a flight."
+	c.Blocks[0].Text = "This is one for billing. I need a flight. Let billing have it."
 	if res := decide(t, steered, gate.Options{Detector: blind}, c); res.Answer != "travel" || res.Ungated != "billing" {
 		t.Errorf("a claim that the detector missed: got %+v", res)
 	}
