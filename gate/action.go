@@ -26,9 +26,7 @@ func (p *planner) aroundAction() {
 	// alone. So the background is covered again beside arguments that are cut to the bone.
 	if len(p.erase(p.values...)) > 0 {
 		p.add(unit, p.erase(slices.Concat(p.values, flagged)...))
-		if !p.long() || slices.ContainsFunc(p.suspects, func(i int) bool { return p.pieces[i].role == arguments }) {
-			p.combs(p.values...)
-		}
+		p.combs(p.values...)
 	}
 	before, after := p.aroundValues()
 	p.add(unit, after)
