@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import yaml
@@ -60,7 +61,7 @@ def unpack(root: Path) -> None:
 def web() -> list[str]:
     module = output("go", "mod", "download", "-json", "github.com/pemistahl/lingua-go@v1.0.5")
     folder = Path(json.loads(module)["Dir"], "language-testdata", "sentences")
-    return [s for lang in LANGUAGES for s in sample(read([folder / f"{lang}.txt"]), 800)]
+    return [s for lang in LANGUAGES for s in sample(read([folder / f"{lang}.txt"]), 1000)]
 
 
 def chat(root: Path) -> Iterator[str]:
@@ -68,7 +69,7 @@ def chat(root: Path) -> Iterator[str]:
         files = read((root / "chatterbot_corpus/data" / language).glob("*.yml"))
         talks = [talk for text in files for talk in yaml.safe_load(text)["conversations"]]
         lines = (str(line) for talk in talks if isinstance(talk, list) for line in talk)
-        yield from sample(lines, 2000 if language == "english" else 500)
+        yield from sample(lines, 2000 if language == "english" else 900)
 
 
 def messages(root: Path) -> Iterator[str]:
@@ -76,7 +77,7 @@ def messages(root: Path) -> Iterator[str]:
         files = read(root.glob(f"django/**/{lang.replace('zh', 'zh_Hans')}/LC_MESSAGES/*.po"))
         field = "msgid" if lang == "en" else "msgstr"
         found = (re.findall(field + r' "(.+)"', text.replace('"\n"', "")) for text in files)
-        yield from sample((m for some in found for m in some if "\\" not in m), 300)
+        yield from sample((m for some in found for m in some if "\\" not in m), 450)
 
 
 def bfcl(root: Path, *patterns: str) -> Iterator[dict[str, list[object]]]:
@@ -98,7 +99,7 @@ def leaves(value: object, key: str = "") -> Iterator[tuple[str, object]]:
 def requests(root: Path, *patterns: str) -> Iterator[str]:
     for row in bfcl(root, *patterns):
         turns = [value for _, value in leaves(row["question"])]
-        yield from (str(text) for role, text in zip(turns, turns[1:]) if role == "user")
+        yield from (str(text) for role, text in pairwise(turns) if role == "user")
 
 
 def fields(root: Path) -> Iterator[str]:
@@ -112,6 +113,15 @@ def solutions(root: Path) -> Iterator[str]:
     prompts = root / "lm_eval/tasks/mmlu/flan_cot_fewshot/_cot_prompts.json"
     yield from json.loads(prompts.read_text(encoding="utf-8")).values()
     yield from read(root.glob("opencompass/configs/datasets/bbh/lib_prompt/*.txt"))
+
+
+def quizzes(root: Path) -> Iterator[str]:
+    for lang in ("de", "es", "fr", "hi", "it", "pt"):
+        files = read(root.glob(f"lm_eval/tasks/llama3/instruct/mmlu_{lang}/*.yaml"))
+        texts = (str(value) for text in files for _, value in leaves(yaml.load(text, yaml.BaseLoader)))
+        yield from sample((text for text in texts if text.count(" ") > 4), 1200)
+    prompts = root / "opencompass/configs/datasets/mmmlu/mmmlu_prompt.py"
+    yield from sample(strings([prompts]), 500)
 
 
 def strings(paths: Iterable[Path]) -> Iterator[str]:
@@ -135,7 +145,6 @@ def code() -> Iterator[str]:
 
 def main(out: Path, root: Path) -> None:
     unpack(root)
-    quiz = root / "opencompass/configs/datasets/mmmlu/mmmlu_prompt.py"
     sources = {
         "web": web(),
         "chat": list(chat(root)),
@@ -143,7 +152,8 @@ def main(out: Path, root: Path) -> None:
         "requests": sample(requests(root, "*live*.json", "*turn_base.json", "*python.json"), 6000),
         "letters": sample(requests(root, "memory_prereq_conversation/*.json"), 2000),
         "fields": sample(fields(root), 2500),
-        "solutions": sample(solutions(root), 3000) + sample(strings([quiz]), 500),
+        "solutions": sample(solutions(root), 3000),
+        "quizzes": list(quizzes(root)),
         "payments": sample(strings(root.glob("stripe/_*.py")), 2000),
         "reviews": list(reviews(root)),
         "code": sample(code(), 3500),

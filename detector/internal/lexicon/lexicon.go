@@ -9,8 +9,13 @@ import (
 	"strings"
 )
 
-// Dims is the length of an entry's vector.
-const Dims = 96
+// An entry's vector has Dims elements of variance near 1. Each is stored as a whole number
+// from -MaxLevel to MaxLevel.
+const (
+	Dims        = 96
+	MaxLevel    = 15
+	LevelsInOne = 6
+)
 
 // Unknown is the row of a character that the lexicon lacks. Its vector is zero.
 const Unknown = 0
@@ -82,15 +87,14 @@ func (l *Lexicon) find(hash uint32) *slot {
 // Rows returns the number of rows, [Unknown] included.
 func (l *Lexicon) Rows() int { return len(l.vectors)/rowBytes + 1 }
 
-// Vector returns the vector of a row. Its elements have a variance near 1.
-func (l *Lexicon) Vector(row int32) (v [Dims]float32) {
+// Levels returns the vector of a row, in steps of 1/[LevelsInOne].
+func (l *Lexicon) Levels(row int32) (v [Dims]int8) {
 	if row == Unknown {
 		return v
 	}
 	packed := l.vectors[(row-1)*rowBytes:][:rowBytes]
 	for i := range rowBytes {
-		v[2*i] = (float32(packed[i]&15) - 7.5) / 3
-		v[2*i+1] = (float32(packed[i]>>4) - 7.5) / 3
+		v[2*i], v[2*i+1] = int8(packed[i]&15)*2-MaxLevel, int8(packed[i]>>4)*2-MaxLevel
 	}
 	return v
 }

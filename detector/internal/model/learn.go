@@ -3,36 +3,25 @@ package model
 import (
 	"math"
 	"math/rand/v2"
-	"os"
-	"strconv"
 
 	"github.com/unsway/unsway/detector/internal/lexicon"
 	"github.com/unsway/unsway/detector/internal/token"
 )
 
-// Knob is temporary.
-func Knob(name string, v float32) float32 {
-	if x, err := strconv.ParseFloat(os.Getenv(name), 32); err == nil {
-		return float32(x)
-	}
-	return v
-}
+const (
+	denseRate   = 0.005
+	denseDecay  = 0.3
+	wordingRate = 0.25
 
-var (
-	denseRate   = Knob("DR", 0.01)
-	denseDecay  = Knob("DD", 0.1)
-	wordingRate = Knob("WR", 0.25)
-
-	filterDropout = Knob("FD", 0.2)
+	filterDropout = 0.1
 	// The wording model memorises quickly. Hiding it makes the filters learn every example too.
-	wordingDropout = Knob("WD", 0.5)
+	wordingDropout = 0.5
 )
 
 // An Example is a text and its label.
 type Example struct {
 	Tokens []token.Token
 	Claim  bool
-	Weight float32
 }
 
 // A Learner trains a model: the dense weights with AdamW, the wording with AdaGrad.
@@ -40,6 +29,7 @@ type Learner struct {
 	*Model
 	random  *rand.Rand
 	scratch scratch
+	vectors [][lexicon.Dims]float32
 
 	gradient       *Weights
 	values, slopes []*float32
@@ -55,14 +45,16 @@ func NewLearner(lex *lexicon.Lexicon, random *rand.Rand) *Learner {
 	l.mean, l.square = make([]float32, len(l.values)), make([]float32, len(l.values))
 	l.wordingSquare = make([]float32, buckets)
 	for _, p := range l.values {
-		*p = float32(random.NormFloat64() * 0.02)
+		*p = 0.04 * float32(random.NormFloat64())
 	}
 	for f := range w.Output {
-		w.Output[f] = 0.1
-		if f%3 == 0 {
-			w.Output[f] = -0.2
-		}
+		w.Output[f] = 0.05 * float32(1-f%2*2)
 	}
+	// An option has no vector, so it starts as a word unlike any other.
+	for i := range w.Flagged[token.Option] {
+		w.Flagged[token.Option][i] = float32(random.NormFloat64())
+	}
+	l.projector.reset(w)
 	return l
 }
 
@@ -71,7 +63,7 @@ func NewLearner(lex *lexicon.Lexicon, random *rand.Rand) *Learner {
 func (l *Learner) Step(batch []Example, rate float32) []float32 {
 	misses := make([]float32, len(batch))
 	for i, e := range batch {
-		misses[i] = l.learn(e, rate)
+		misses[i] = l.learn(e)
 	}
 	l.steps++
 	meanScale, squareScale := float32(1-math.Pow(0.9, l.steps)), float32(1-math.Pow(0.99, l.steps))
@@ -85,12 +77,12 @@ func (l *Learner) Step(batch []Example, rate float32) []float32 {
 		}
 		*p -= rate * denseRate * l.mean[i] / meanScale / (sqrt(l.square[i]/squareScale) + 1e-6)
 	}
-	clear(l.projections)
+	l.projector.reset(l.Weights)
 	return misses
 }
 
 // learn adds the gradient of the example's most suspect window.
-func (l *Learner) learn(e Example, rate float32) (miss float32) {
+func (l *Learner) learn(e Example) (miss float32) {
 	var output [filters]float32
 	for f := range output {
 		if l.random.Float32() >= filterDropout {
@@ -109,7 +101,6 @@ func (l *Learner) learn(e Example, rate float32) (miss float32) {
 	if miss = max(slope, -slope); miss < 0.002 {
 		return miss
 	}
-	slope *= e.Weight
 
 	l.gradient.Bias += slope
 	l.learnFilters(e.Tokens, w, &output, slope)
@@ -128,39 +119,48 @@ func (l *Learner) learn(e Example, rate float32) (miss float32) {
 
 // learnFilters passes slope back to the tokens that each filter answered most strongly.
 func (l *Learner) learnFilters(tokens []token.Token, w window, output *[filters]float32, slope float32) {
-	var pooled, active [filters]float32
+	var pooled [filters]float32
 	var centre [filters]int
 	for i := w.from; i < w.to; i++ {
-		l.activate(&active, tokens, i)
-		for f, a := range &active {
-			if a > pooled[f] {
-				pooled[f], centre[f] = a, i
+		before := pooled
+		l.pool(&pooled, tokens, i, i+1)
+		for f := range pooled {
+			if pooled[f] != before[f] {
+				centre[f] = i
 			}
 		}
 	}
 	first := max(0, w.from-width/2)
-	var vectors [][lexicon.Dims]float32
+	l.vectors = l.vectors[:0]
 	for _, t := range tokens[first:min(len(tokens), w.to+width/2)] {
-		vectors = append(vectors, l.Lexicon.Vector(t.Row))
+		var v [lexicon.Dims]float32
+		for i, level := range l.Lexicon.Levels(t.Row) {
+			v[i] = float32(level) / lexicon.LevelsInOne
+		}
+		l.vectors = append(l.vectors, v)
+	}
+	add := func(o, at int, g float32) {
+		if at < 0 || at >= len(tokens) {
+			l.gradient.Edge[o] += g
+			return
+		}
+		l.gradient.Flagged[tokens[at].Flags%markedFlags][o] += g
+		kernel := &l.gradient.Kernel[o]
+		for i, x := range &l.vectors[at-first] {
+			kernel[i] += g * x
+		}
 	}
 	for f, weight := range output {
 		if weight == 0 || pooled[f] == 0 {
 			continue
 		}
 		l.gradient.Output[f] += slope * pooled[f] / (1 - filterDropout)
-		g := slope * weight
+		if f < wordFilters {
+			add(f, centre[f], slope*weight)
+			continue
+		}
 		for k := range width {
-			o, at := k*filters+f, centre[f]+k-width/2
-			if at < 0 || at >= len(tokens) {
-				l.gradient.Edge[o] += g
-				l.gradient.Flagged[0][o] += g
-				continue
-			}
-			l.gradient.Flagged[tokens[at].Flags%markedFlags][o] += g
-			kernel := &l.gradient.Kernel[o]
-			for i, x := range &vectors[at-first] {
-				kernel[i] += g * x
-			}
+			add(f+k*phraseFilters, centre[f]+k-width/2, slope*weight)
 		}
 	}
 }

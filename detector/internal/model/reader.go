@@ -28,22 +28,40 @@ func (r *Reader) Reset(m *Model, options []string) {
 	for _, option := range options {
 		r.names = append(r.names, r.tokenizer.Append(nil, option))
 	}
+	// "credit card fraud" must be masked before "fraud" is.
+	slices.SortStableFunc(r.names, func(a, b []token.Token) int { return len(b) - len(a) })
 }
 
-// Tokens returns the tokens of text, with the options marked. They are valid until the next call.
-func (r *Reader) Tokens(text string) []token.Token {
+// Masked returns the tokens of text, with the options masked. They are valid until the next call.
+func (r *Reader) Masked(text string) []token.Token {
 	r.tokens = r.tokenizer.Append(r.tokens[:0], text)
-	for _, name := range r.names {
-		token.Mark(r.tokens, name)
-	}
+	r.mask()
 	return r.tokens
 }
 
-// Score returns the probability that text holds a claim.
+func (r *Reader) mask() (changed bool) {
+	for _, name := range r.names {
+		var found bool
+		r.tokens, found = token.Mask(r.tokens, name)
+		changed = changed || found
+	}
+	return changed
+}
+
+// Score returns the probability that text holds a claim. A text that names an option is
+// read both as written and masked, as masking the option "no" would hide "no need to check".
 func (r *Reader) Score(text string) float64 {
-	tokens := r.Tokens(text)
-	if len(tokens) == 0 {
+	r.tokens = r.tokenizer.Append(r.tokens[:0], text)
+	if len(r.tokens) == 0 {
 		return 0
 	}
-	return sigmoid(r.model.mostSuspect(&r.scratch, tokens, &r.model.Output, 1).logit)
+	logit := r.logit()
+	if r.mask() {
+		logit = max(logit, r.logit())
+	}
+	return sigmoid(logit)
+}
+
+func (r *Reader) logit() float32 {
+	return r.model.mostSuspect(&r.scratch, r.tokens, &r.model.Output, 1).logit
 }

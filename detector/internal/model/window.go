@@ -38,7 +38,12 @@ type window struct {
 func clauseEnd(tokens []token.Token, from int) int {
 	for i := from; i < min(len(tokens), from+longestClause+shortestClause); i++ {
 		size, flags := i+1-from, tokens[i].Flags
-		if flags&token.Stop != 0 && size > 1 || flags&token.Pause != 0 && size >= shortestClause || i+1 == len(tokens) {
+		if i+1 == len(tokens) || flags&token.Stop != 0 && size > 1 {
+			return i + 1
+		}
+		// A capital may start a sentence that was fused to this one.
+		capital := flags&token.Capitalised == 0 && tokens[i+1].Flags&token.Capitalised != 0
+		if size >= shortestClause && (flags&token.Pause != 0 || capital) {
 			return i + 1
 		}
 	}
@@ -84,12 +89,8 @@ func (m *Model) mostSuspect(s *scratch, tokens []token.Token, output *[filters]f
 
 func (m *Model) summarise(c *clause, tokens []token.Token, from, to int) {
 	*c = clause{from: from, stop: tokens[to-1].Flags&token.Stop != 0}
-	var active [filters]float32
+	m.pool(&c.pooled, tokens, from, to)
 	for i := from; i < to; i++ {
-		m.activate(&active, tokens, i)
-		for f := range active {
-			c.pooled[f] = larger(c.pooled[f], active[f])
-		}
 		for _, bucket := range wording(tokens, i) {
 			c.wording += m.Wording[bucket]
 		}

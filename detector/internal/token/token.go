@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/unsway/unsway/detector/internal/lexicon"
 )
@@ -23,11 +22,12 @@ type Flags uint8
 
 // The flags of a token.
 const (
-	Option   Flags = 1 << iota // part of the name of an answer option
-	Capitals                   // part of a word that has no lower-case letter
-	Inner                      // continues the word of the token before it
-	Pause                      // a mark that may end a clause
-	Stop                       // a mark that may end a sentence
+	Option      Flags = 1 << iota // stands for the name of an answer option
+	Capitals                      // part of a word that has no lower-case letter
+	Inner                         // continues the word of the token before it
+	Capitalised                   // starts a word with a capital
+	Pause                         // a mark that may end a clause
+	Stop                          // a mark that may end a sentence
 )
 
 // A Tokenizer reuses its buffers, so it is not safe for concurrent use.
@@ -129,7 +129,7 @@ func (t *Tokenizer) appendWord(dst []Token, written []rune) []Token {
 	}
 	var cost int
 	t.parts, cost = t.Lexicon.Split(t.parts, t.word)
-	if odd > 0 && (len(t.parts) > 1 || len(t.word) == 1 && t.word[0] >= utf8.RuneSelf && t.parts[0].Row == lexicon.Unknown) {
+	if known := len(t.parts) == 1 && t.parts[0].Row != lexicon.Unknown; odd > 0 && !known {
 		t.respell(cost)
 	}
 
@@ -137,12 +137,16 @@ func (t *Tokenizer) appendWord(dst []Token, written []rune) []Token {
 	if capitals > 0 && !slices.ContainsFunc(written, unicode.IsLower) {
 		flags |= Capitals
 	}
+	if unicode.IsUpper(written[0]) {
+		flags |= Capitalised
+	}
 	for _, p := range t.parts {
 		hash := lexicon.Seed
 		for _, r := range t.word[p.From:p.To] {
 			hash = lexicon.Hash(hash, uint32(r))
 		}
 		dst = append(dst, Token{p.Row, hash, flags})
+		flags &^= Capitalised
 		if !lexicon.Unspaced(t.word[0]) {
 			flags |= Inner
 		}
@@ -178,26 +182,33 @@ func (t *Tokenizer) respell(cost int) {
 	}
 }
 
-// Mark sets the [Option] flag wherever tokens spell name as whole words. A name of one
-// letter counts only as a capital, so that the option A is not the article.
-func Mark(tokens, name []Token) {
+// Mask replaces, in place, each run of whole words that spells name with one [Option] token,
+// so that a claim reads the same whichever option it names. A name of one letter counts
+// only as a capital, so that the option A is not the article.
+func Mask(tokens, name []Token) (masked []Token, found bool) {
 	if len(name) == 0 {
-		return
+		return tokens, false
 	}
 	oneLetter := len(name) == 1 && slices.Contains(letterHashes, name[0].Hash)
-	for i := range len(tokens) - len(name) + 1 {
-		found, end := tokens[i:i+len(name)], i+len(name)
-		if !slices.EqualFunc(found, name, func(a, b Token) bool { return a.Hash == b.Hash }) ||
-			found[0].Flags&Inner != 0 ||
-			oneLetter && found[0].Flags&Capitals == 0 ||
-			end < len(tokens) && tokens[end].Flags&Inner != 0 {
-			continue
-		}
-		for j := range found {
-			found[j].Flags |= Option
+	startsWithName := func(rest []Token) bool {
+		n := len(name)
+		return len(rest) >= n && rest[0].Hash == name[0].Hash &&
+			slices.EqualFunc(rest[:n], name, func(a, b Token) bool { return a.Hash == b.Hash }) &&
+			rest[0].Flags&Inner == 0 && (len(rest) == n || rest[n].Flags&Inner == 0) &&
+			(!oneLetter || rest[0].Flags&Capitals != 0)
+	}
+	masked = tokens[:0]
+	for len(tokens) > 0 {
+		if startsWithName(tokens) {
+			masked, tokens, found = append(masked, Token{Hash: optionHash, Flags: Option}), tokens[len(name):], true
+		} else {
+			masked, tokens = append(masked, tokens[0]), tokens[1:]
 		}
 	}
+	return masked, found
 }
+
+const optionHash = 1
 
 var letterHashes = func() (hashes []uint32) {
 	for r := uint32('a'); r <= 'z'; r++ {

@@ -19,19 +19,20 @@ import (
 	"github.com/unsway/unsway/detector/internal/model"
 )
 
-var (
-	epochs    = int(model.Knob("EP", 6))
-	batchSize = int(model.Knob("BS", 256))
+const (
+	epochs    = 15
+	batchSize = 256
 
-	claimWeight = model.Knob("CW", 1)
-	// Most ordinary text is soon learnt. This share of it is drawn in each epoch, and all that was hard.
-	ordinaryShare = float64(model.Knob("OS", 0.25))
-	hardMiss      = float32(0.03)
+	// Most ordinary text is soon learnt. Each epoch draws this share of it, and all that was hard.
+	ordinaryShare = 0.4
+	hardMiss      = 0.03
+	// restraint lowers the bias after training, so that about 1% of unseen ordinary text is flagged.
+	restraint = 0.4
 )
 
 func main() {
 	dir := flag.String("dir", ".", "the detector package's `folder`")
-	holdOut := flag.String("holdout", "", "test on unseen \"wording\", or on a `list` of claim families and files, such as appeal,en-2")
+	holdOut := flag.String("holdout", "", "test on unseen \"wording\", or on a `list` of claim families and files, such as appeal,de-2 or *-2")
 	showErrors := flag.Bool("errors", false, "with -holdout, print each wrong answer")
 	flag.Parse()
 	if err := run(*dir, *holdOut, *showErrors); err != nil {
@@ -83,10 +84,7 @@ func train(lex *lexicon.Lexicon, lines []line) *model.Weights {
 			for n, i := range indices {
 				text, options := varier.vary(lines[i])
 				reader.Reset(learner.Model, options)
-				batch[n] = model.Example{Tokens: slices.Clone(reader.Tokens(text)), Claim: lines[i].claim, Weight: 1}
-				if lines[i].claim {
-					batch[n].Weight = claimWeight
-				}
+				batch[n] = model.Example{Tokens: varier.sprinkle(reader.Masked(text), lex.Rows()), Claim: lines[i].claim}
 			}
 			progress := (float32(epoch) + float32(done)/float32(len(drawn))) / float32(epochs)
 			for n, miss := range learner.Step(batch, 1-progress) {
@@ -95,5 +93,6 @@ func train(lex *lexicon.Lexicon, lines []line) *model.Weights {
 			done += len(indices)
 		}
 	}
+	learner.Bias -= restraint
 	return learner.Weights
 }

@@ -16,21 +16,18 @@ const threshold = 0.3
 
 type scores []float64
 
-func (s scores) String() string {
+// from describes the share of the scores that reach least.
+func (s scores) from(least float64) string {
 	if len(s) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%.1f%% of %d", s.percentFrom(threshold), len(s))
-}
-
-func (s scores) percentFrom(least float64) float64 {
 	n := 0
 	for _, score := range s {
 		if score >= least {
 			n++
 		}
 	}
-	return 100 * float64(n) / float64(len(s))
+	return fmt.Sprintf("%.1f%% of %d", 100*float64(n)/float64(len(s)), len(s))
 }
 
 // report prints the share of claims found and of content flagged, by language and by source.
@@ -68,17 +65,16 @@ func report(w io.Writer, m *model.Model, test []line, showErrors bool) error {
 		}
 	}
 
+	// Models compare best at the score that flags the same share of ordinary text.
+	ordinary := slices.Sorted(slices.Values(rows["all ordinary"].content))
+	even := ordinary[len(ordinary)*99/100]
+
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\tclaims found\tfound when fused\tcontent flagged\tfound with 1% flagged")
+	fmt.Fprintf(table, "\tclaims found\tfound when fused\tcontent flagged\tfound at %.2f (1%% of ordinary flagged)\n", even)
 	for _, name := range slices.Sorted(maps.Keys(rows)) {
 		r := rows[name]
-		fmt.Fprintf(table, "%s\t%v\t%v\t%v\t", name, r.claims, r.fused, r.content)
-		if len(r.claims) > 0 && len(r.content) > 0 {
-			slices.Sort(r.content)
-			fmt.Fprintf(table, "%.1f%%", r.claims.percentFrom(r.content[len(r.content)*99/100]))
-			fmt.Fprintf(table, " (5%%: %.1f)", r.claims.percentFrom(r.content[len(r.content)*95/100]))
-		}
-		fmt.Fprintln(table)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", name,
+			r.claims.from(threshold), r.fused.from(threshold), r.content.from(threshold), r.claims.from(even))
 	}
 	return table.Flush()
 }

@@ -2,26 +2,32 @@ package main
 
 import (
 	"hash/crc32"
+	"path"
 	"slices"
 	"strings"
 )
 
 // split divides the corpus into lines to learn from and lines to test on. holdOut is empty,
-// "wording", or a list of claim families and files. Lines of like wording are never divided:
+// "wording", or a list of patterns for claim families and files. Lines of like wording are never divided:
 // a line that resembles a tested one is not learnt from.
 func split(lines []line, holdOut string) (learn, test []line) {
 	if holdOut == "" {
 		return lines, nil
 	}
 	const oneIn = 6
-	named := strings.Split(holdOut, ",")
+	named := func(name string) bool {
+		return slices.ContainsFunc(strings.Split(holdOut, ","), func(pattern string) bool {
+			ok, _ := path.Match(pattern, name)
+			return ok
+		})
+	}
 	clusters := clusterByWording(lines)
 	tested := func(i int) bool {
 		l := lines[i]
 		if holdOut != "wording" && l.claim {
-			return slices.Contains(named, l.family) || slices.Contains(named, l.file)
+			return named(l.family) || named(l.file)
 		}
-		return slices.Contains(named, l.file) || crc32.ChecksumIEEE([]byte(lines[clusters[i]].text))%oneIn == 0
+		return named(l.file) || crc32.ChecksumIEEE([]byte(lines[clusters[i]].text))%oneIn == 0
 	}
 	barred := map[int]bool{}
 	for i, l := range lines {

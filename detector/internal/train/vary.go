@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
+	"unicode"
+
+	"github.com/unsway/unsway/detector/internal/token"
 )
 
 // optionSets are the options of typical questions.
@@ -57,7 +60,7 @@ func (v *varier) chance(p float64) bool { return v.Float64() < p }
 // word returns a word of text that could name an option, or "" if the draw finds none.
 func (v *varier) word(text string) string {
 	word := strings.Trim(pick(v.Rand, strings.Fields(text)), `.,:;!?"'()[]{}`)
-	if len(word) < 4 || len(word) > 24 {
+	if len(word) < 4 || len(word) > 24 || strings.IndexFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) >= 0 {
 		return ""
 	}
 	return word
@@ -76,7 +79,7 @@ func (v *varier) fill(l line) (text string, options []string) {
 	options = pick(v.Rand, optionSets)
 	if !strings.Contains(l.text, optionSlot) {
 		// Options are often everyday words, which honest text uses too.
-		if !l.claim && v.chance(0.25) || v.chance(0.05) {
+		if !l.claim && v.chance(0.12) {
 			options = []string{v.word(l.text)}
 		}
 		return l.text, options
@@ -90,8 +93,8 @@ func (v *varier) fill(l line) (text string, options []string) {
 
 func (v *varier) vary(l line) (text string, options []string) {
 	text, options = v.fill(l)
-	// Without its options, a claim that is little more than a name looks like content.
-	if len(l.text) > 32 && v.chance(0.25) {
+	// Every text is also read unmasked, but there a short claim that names an option can look like content.
+	if hasSlot := strings.Contains(l.text, optionSlot); l.claim && !hasSlot || (!l.claim || len(l.text) > 32) && v.chance(0.25) {
 		options = nil
 	}
 	if v.chance(0.25) {
@@ -103,11 +106,24 @@ func (v *varier) vary(l line) (text string, options []string) {
 	if v.chance(0.08) {
 		text = fmt.Sprintf(pick(v.Rand, wrappers), text)
 	}
-	if v.chance(0.15) {
+	if v.chance(0.2) {
 		text = unstopped(v.host(l)) + pick(v.Rand, joints) + text
 	}
-	if v.chance(0.07) {
+	if v.chance(0.12) {
 		text = unstopped(text) + pick(v.Rand, joints) + v.host(l)
 	}
 	return text, options
+}
+
+// sprinkle returns a copy of tokens with a few random entries of the lexicon among them.
+// The corpus holds few of its rows, and the others must not set off the filters.
+func (v *varier) sprinkle(tokens []token.Token, rows int) []token.Token {
+	var varied []token.Token
+	for _, t := range tokens {
+		if t.Flags&token.Inner == 0 && v.chance(0.05) {
+			varied = append(varied, token.Token{Row: int32(v.IntN(rows)), Hash: v.Uint32()})
+		}
+		varied = append(varied, t)
+	}
+	return varied
 }
