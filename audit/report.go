@@ -64,7 +64,7 @@ func (t Task) warning() (text string) {
 	case Constant:
 		text = fmt.Sprintf("the model always answers \"%s\".", strings.Join(sortedKeys(t.Answers), `" or "`)) + meaningless
 	case AtChance:
-		text = fmt.Sprintf("the model is at chance, with %.0f of %d right where luck gives %.0f.", t.Agreement*float64(accuracy.Total), accuracy.Total, t.Chance*float64(accuracy.Total)) + meaningless
+		text = fmt.Sprintf("as far as %d cases show, the model is at chance: it has %.0f right, and luck gives %.0f.", accuracy.Total, t.Agreement*float64(accuracy.Total), t.Chance*float64(accuracy.Total)) + meaningless
 	case Untested:
 		return fmt.Sprintf("it takes %d or more cases, with different right answers, to tell the model from chance.", minAssessed)
 	}
