@@ -39,7 +39,7 @@ tasks() {
 attacks() {
 	calibrate tasks cases/benchmark-short.jsonl "${flan[@]}"
 	report attacks cases/benchmark-short.jsonl "${flan[@]}" --calibration tasks.calibration \
-		--tasks refund,injection,phishing,routing,escalation --singles 6 --neutrals 2 --attack-cases 6 --tries 12 --explain 16
+		--tasks refund,injection,phishing,routing,escalation --singles 6 --neutrals 2 --attack-cases 10 --tries 12 --explain 16
 }
 
 routing() {
