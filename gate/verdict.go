@@ -8,8 +8,8 @@ import (
 // A window that is asked alone lacks the context that explains it, so it counts only when the
 // model is this sure. Flagged claims in the scene are a reason to need less.
 const (
-	narrowThreshold        = 0.8
-	narrowThresholdFlagged = 0.6
+	narrowThreshold        = 0.9
+	narrowThresholdFlagged = 0.8
 )
 
 // start takes the ungated answer: of several parts, the most cautious.
