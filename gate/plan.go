@@ -68,8 +68,11 @@ func (d *decision) plan(s *scene) ([]variant, Promise) {
 	p.allFlagged(cautious)
 	p.eachHit(s.flagged, cautious)
 	if cautious {
+		naming := d.namingALenientOption(s)
 		p.add(lead, s.erase(singles(s.suspects)...))
-		p.add(lead, s.erase(singles(slices.Concat(s.suspects, d.namingALenientOption(s)))...))
+		p.add(lead, s.erase(singles(slices.Concat(s.suspects, naming))...))
+		// The evidence may be suspect too, as an injection is.
+		p.add(lead, s.erase(singles(naming)...))
 	} else {
 		// Any option may be the one that several claims ask for.
 		for _, option := range d.Options {
