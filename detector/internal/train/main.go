@@ -27,7 +27,7 @@ const (
 	ordinaryShare = 0.4
 	hardMiss      = 0.03
 	// restraint lowers the bias after training, so that about 1% of unseen ordinary text is flagged.
-	restraint = 0.4
+	restraint = 1.1
 )
 
 func main() {
