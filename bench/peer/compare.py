@@ -47,7 +47,8 @@ def peer(args: argparse.Namespace) -> Decide:
 
 def unsway(args: argparse.Namespace) -> Decide:
     command = [args.unsway, "decide", "--decider", args.decider, "--url", args.url, "--model", args.model]
-    process = subprocess.Popen(command + ["--plan", args.plan], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    command += ["--plan", args.plan]
+    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
     def decide(case: Row) -> tuple[str, str | None, int]:
         assert process.stdin and process.stdout
