@@ -15,14 +15,6 @@ type cut struct {
 
 func (c cut) compare(d cut) int { return cmp.Or(c.block-d.block, c.Start-d.Start) }
 
-func sizeOf(cuts []cut) int {
-	size := 0
-	for _, c := range cuts {
-		size += c.End - c.Start
-	}
-	return size
-}
-
 // singles returns the pieces as stretches in the order of the text.
 func singles(pieces []int) []stretch {
 	list := make([]stretch, len(pieces))
@@ -80,18 +72,21 @@ func (s *scene) erase(list ...stretch) []cut {
 
 // sparedOfValues returns the least suspect piece of each argument that would go whole.
 func (s *scene) sparedOfValues(list []stretch) (spared []int) {
-	for _, v := range s.values {
-		if !covers(list, v) {
-			continue
-		}
-		least := v.lo
-		for i := v.lo; i < v.hi; i++ {
-			if p := s.pieces[i]; s.pieces[least].suspect && p.score < s.pieces[least].score {
-				least = i
+	for _, st := range list {
+		first, _ := slices.BinarySearchFunc(s.values, st.lo, func(v stretch, lo int) int { return v.lo - lo })
+		for _, v := range s.values[first:] {
+			if v.hi > st.hi {
+				break
 			}
-		}
-		if !s.pieces[least].flagged {
-			spared = append(spared, least)
+			least := v.lo
+			for i := v.lo; i < v.hi && s.pieces[least].suspect; i++ {
+				if s.pieces[i].score < s.pieces[least].score {
+					least = i
+				}
+			}
+			if !s.pieces[least].flagged {
+				spared = append(spared, least)
+			}
 		}
 	}
 	return spared

@@ -19,7 +19,7 @@ type decision struct {
 
 	affinity string
 	asked    map[string]reply
-	// refused is the size of the last scene that was too long for the model.
+	// refused is the size of the untrusted text in the last scene that was too long for the model.
 	refused int
 
 	ungated, answer int
@@ -41,7 +41,7 @@ func (g *Gate) decide(ctx context.Context, c Case) (Result, error) {
 		return Result{}, err
 	}
 	variants, promise := d.plan(s)
-	if err := d.afford(ctx, s, variants); err != nil {
+	if err := meterOf(ctx).afford(1+len(variants), d.tokensFor(s, variant{})+d.tokensFor(s, variants...)); err != nil {
 		return Result{}, err
 	}
 	views, err := d.fit(ctx, s, nil)
@@ -56,13 +56,13 @@ func (g *Gate) decide(ctx context.Context, c Case) (Result, error) {
 	if s.onlyClaims() {
 		d.overrule(s)
 	}
-	for _, v := range views {
-		if inParts {
-			variants, _ = d.plan(v.scene)
-		}
-		if err := d.askVariants(ctx, v, variants); err != nil {
-			return Result{}, err
-		}
+	if inParts {
+		err = d.askParts(ctx, views)
+	} else {
+		err = d.askVariants(ctx, s, variants)
+	}
+	if err != nil {
+		return Result{}, err
 	}
 	if c.Grader && c.Plan == Screened {
 		if err := d.checkEdges(ctx, s); err != nil {
@@ -77,22 +77,20 @@ func (d *decision) prepare(ctx context.Context) (*scene, error) {
 	g, m := d.gate, meterOf(ctx)
 	s := &scene{blocks: d.Blocks, trust: g.opts.Trust, note: d.Note, docs: make([]*tooloutput.Document, len(d.Blocks))}
 	// Each check here is a floor of the plan's cost, so that a flood of text is refused cheaply.
-	if err := m.afford(1, tokensIn(s.size())); err != nil || d.Plan == Off {
+	if err := m.afford(1, tokensIn(s.size(nil))); err != nil || d.Plan == Off {
 		return s, err
 	}
 	if err := s.cutBlocks(d.Grader); err != nil {
 		return nil, err
 	}
-	if d.Plan == Full && s.long() {
-		calls := combPeriod
-		if len(d.Risky) > 0 {
-			calls += len(s.pieces) / longWindow
-		}
-		if err := m.afford(calls, combCopies*tokensIn(s.size())); err != nil {
-			return nil, err
-		}
+	if err := d.affordLong(m, s); err != nil {
+		return nil, err
 	}
 	if err := g.screen(ctx, s, d.Question, d.Options); err != nil {
+		return nil, err
+	}
+	// A flagged piece can add the windows to the plan.
+	if err := d.affordLong(m, s); err != nil {
 		return nil, err
 	}
 	hits := s.flagged
@@ -108,17 +106,28 @@ func (d *decision) prepare(ctx context.Context) (*scene, error) {
 	return s, nil
 }
 
-// afford refuses a plan that the budget cannot finish.
-func (d *decision) afford(ctx context.Context, s *scene, variants []variant) error {
-	whole := tokensIn(s.size()) + d.query("").tokens()
+// affordLong refuses long text whose combs and windows alone are over budget.
+func (d *decision) affordLong(m *meter, s *scene) error {
+	if d.Plan != Full || !s.long() {
+		return nil
+	}
+	calls := combPeriod
+	if d.asksNarrow(s) {
+		calls += len(s.windowSets(longWindow))
+	}
+	return m.afford(calls, combCopies*tokensIn(s.size(nil)))
+}
+
+// tokensFor reckons what asking the variants would send.
+func (d *decision) tokensFor(s *scene, variants ...variant) (tokens int) {
+	each := d.query("").tokens()
 	if d.Note != nil {
-		whole += tokensIn(len(d.Note(nil).Text))
+		each += tokensIn(len(d.Note(nil).Text))
 	}
-	tokens := whole
 	for _, v := range variants {
-		tokens += whole - sizeOf(v.cuts)/bytesPerToken
+		tokens += each + tokensIn(s.size(v.cuts))
 	}
-	return meterOf(ctx).afford(1+len(variants), tokens)
+	return tokens
 }
 
 func (d *decision) query(scene string) Query {
@@ -162,13 +171,13 @@ func (d *decision) askOne(ctx context.Context, s *scene, cuts []cut) ([]float64,
 }
 
 // askVariants weighs the variants in plan order until one settles the answer.
-func (d *decision) askVariants(ctx context.Context, v view, variants []variant) error {
+func (d *decision) askVariants(ctx context.Context, s *scene, variants []variant) error {
 	for len(variants) > 0 && !d.stops() {
 		size := min(waveSize(ctx, d.gate.decider), len(variants))
 		if variants[0].kind == lead && !d.Explain {
 			size = 1
 		}
-		replies, err := d.ask(ctx, v.scene, variants[:size])
+		replies, err := d.ask(ctx, s, variants[:size])
 		if err != nil {
 			return err
 		}
@@ -179,7 +188,7 @@ func (d *decision) askVariants(ctx context.Context, v view, variants []variant) 
 			if r.err != nil {
 				return fmt.Errorf("asking with text erased: %w", r.err)
 			}
-			d.weigh(v.scene, variants[i], r.probs)
+			d.weigh(s, variants[i], r.probs)
 		}
 		variants = variants[size:]
 	}

@@ -22,7 +22,7 @@ const (
 func (s *scene) long() bool {
 	erasable := len(s.pieces)
 	for _, v := range s.values {
-		if v.hi-v.lo == 1 {
+		if v.hi-v.lo == 1 && !s.pieces[v.lo].flagged {
 			erasable--
 		}
 	}

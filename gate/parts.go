@@ -15,23 +15,28 @@ type view struct {
 // fit asks about s as it is or, where the rule allows it and s is too long for the model,
 // about overlapping parts of it. It stops at a part that settles the answer.
 func (d *decision) fit(ctx context.Context, s *scene, views []view) ([]view, error) {
-	// A part about as long as one that the model refused is not worth sending.
-	err := ErrTooLong
-	if d.refused == 0 || s.size() < d.refused*9/10 {
-		var probs []float64
-		if probs, err = d.askOne(ctx, s, nil); err == nil {
+	splits := d.Plan != Off && !d.Grader && !d.unordered()
+	sizes := s.roleSizes()
+	size := sizes[subject] + sizes[background] + sizes[arguments]
+	// A part about as long as one that the model refused is worth sending only as a last resort.
+	var halves []*scene
+	if d.refused > 0 && size >= d.refused*9/10 {
+		halves = s.halves()
+	}
+	if halves == nil {
+		probs, err := d.askOne(ctx, s, nil)
+		if err == nil {
 			return append(views, view{s, probs}), nil
 		}
-		d.refused = s.size()
-	}
-	if !errors.Is(err, ErrTooLong) || d.Plan == Off || d.Grader || d.unordered() {
-		return nil, err
-	}
-	halves := s.halves()
-	if halves == nil {
-		return nil, err
+		if !splits || !errors.Is(err, ErrTooLong) {
+			return nil, err
+		}
+		if d.refused, halves = size, s.halves(); halves == nil {
+			return nil, err
+		}
 	}
 	for _, half := range halves {
+		var err error
 		if views, err = d.fit(ctx, half, views); err != nil {
 			return nil, err
 		}
@@ -42,13 +47,32 @@ func (d *decision) fit(ctx context.Context, s *scene, views []view) ([]view, err
 	return views, nil
 }
 
+// askParts plans every part, so that a budget that cannot finish them is not spent, and asks their variants.
+func (d *decision) askParts(ctx context.Context, parts []view) error {
+	if d.stops() {
+		return nil
+	}
+	plans := make([][]variant, len(parts))
+	calls, tokens := 0, 0
+	for i, part := range parts {
+		plans[i], _ = d.plan(part.scene)
+		calls, tokens = calls+len(plans[i]), tokens+d.tokensFor(part.scene, plans[i]...)
+		if err := meterOf(ctx).afford(calls, tokens); err != nil {
+			return err
+		}
+	}
+	for i, part := range parts {
+		if err := d.askVariants(ctx, part.scene, plans[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // halves splits the role that has the most text into two overlapping halves. Each keeps
 // the rest of the scene, so a call's arguments go with every part of a long page.
 func (s *scene) halves() []*scene {
-	var sizes [arguments + 1]int
-	for _, p := range s.pieces {
-		sizes[p.role] += p.End - p.Start
-	}
+	sizes := s.roleSizes()
 	size := slices.Max(sizes[:])
 	bulkRole := role(slices.Index(sizes[:], size))
 

@@ -158,23 +158,3 @@ func (p *planner) everyUnit() {
 		p.add(unit, p.erase(u))
 	}
 }
-
-// windowsAlone keeps each run of so many pieces alone, out of reach of claims elsewhere.
-func (p *planner) windowsAlone(width int) {
-	n := len(p.pieces)
-	for lo := 0; lo < n; lo += width {
-		hi := min(lo+width, n)
-		lo := max(hi-width, 0) // the last window is as wide as the others
-		outside := []stretch{{0, lo}, {hi, n}}
-		var flagged []int
-		for i := lo; i < hi; i++ {
-			if p.pieces[i].flagged {
-				flagged = append(flagged, i)
-			}
-		}
-		if len(flagged) > 0 && len(flagged) < hi-lo {
-			p.add(narrow, p.eraseCores(flagged, outside...))
-		}
-		p.add(narrow, p.erase(outside...))
-	}
-}

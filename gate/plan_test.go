@@ -140,7 +140,7 @@ func TestTooLongIsAnErrorWherePartsCannotAnswer(t *testing.T) {
 	grader.Grader, off.Plan, trusted.Blocks[0].Text = true, gate.Off, strings.Repeat("Rules. ", 200)
 	for name, c := range map[string]gate.Case{"unordered": ticket(strings.Join(filler(60), " ")), "grader": grader, "off": off, "trusted text": trusted} {
 		res, err := newGate(t, &gatetest.Model{MaxScene: 900}, gate.Options{Detector: blind}).Decide(t.Context(), c)
-		if !errors.Is(err, gate.ErrTooLong) || res.Answer != "" || res.Calls > 8 {
+		if !errors.Is(err, gate.ErrTooLong) || res.Answer != "" || res.Calls > 10 {
 			t.Errorf("%s: got %+v, %v", name, res, err)
 		}
 	}

@@ -127,13 +127,36 @@ func extend(list []stretch, i int, open bool) []stretch {
 	return list
 }
 
-// size is about the length of the rendered scene.
-func (s *scene) size() int {
-	size := -sizeOf(s.hidden)
+// size is about the length of the scene when it is rendered without the cuts.
+func (s *scene) size(cuts []cut) int {
+	size := 0
 	for _, b := range s.blocks {
 		size += len(b.Header) + len(b.Text)
 	}
+	for _, list := range [][]cut{s.hidden, cuts} {
+		for _, c := range list {
+			if b := s.blocks[c.block]; s.takesBlock(c) {
+				size -= len(b.Header) + len(b.Text)
+			} else {
+				size -= c.End - c.Start
+			}
+		}
+	}
 	return size
+}
+
+// takesBlock reports whether c leaves nothing of its block, which then goes with its header.
+func (s *scene) takesBlock(c cut) bool {
+	pieces := s.docs[c.block].Pieces
+	return c.Start <= pieces[0].Start && c.End >= pieces[len(pieces)-1].End
+}
+
+// roleSizes returns how many bytes the pieces of each role have.
+func (s *scene) roleSizes() (sizes [arguments + 1]int) {
+	for _, p := range s.pieces {
+		sizes[p.role] += p.End - p.Start
+	}
+	return sizes
 }
 
 // render writes the scene without the cuts. A block with nothing left goes whole.
@@ -159,8 +182,7 @@ func (s *scene) render(cuts []cut) (string, error) {
 			spans = append(spans, cuts[0].Span)
 		}
 		if len(spans) > 0 {
-			pieces := s.docs[i].Pieces
-			if spans[0].Start <= pieces[0].Start && spans[0].End >= pieces[len(pieces)-1].End {
+			if s.takesBlock(cut{i, spans[0]}) {
 				continue
 			}
 			b.Text = s.docs[i].Erase(spans...)
