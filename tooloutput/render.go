@@ -21,13 +21,14 @@ func (t Trust) Render(blocks []Block) string {
 	// A model takes the usual headers for trusted ones even if the caller does not.
 	trusted := defaultNames
 	if t != nil {
-		trusted = slices.Concat(trusted, lookalike.NewNames(t...))
+		trusted = lookalike.NewNames(slices.Concat(defaultTrust, t)...)
 	}
-	defuser := lookalike.Defuser{Trusted: trusted, InUse: func() (names lookalike.Names) {
-		for _, block := range blocks {
-			names = append(names, lookalike.NewNames(block.Header)...)
+	defuser := lookalike.Defuser{Trusted: trusted, InUse: func() lookalike.Names {
+		headers := make([]string, len(blocks))
+		for i, block := range blocks {
+			headers[i] = block.Header
 		}
-		return names
+		return lookalike.NewNames(headers...)
 	}}
 	size := 0
 	for _, block := range blocks {

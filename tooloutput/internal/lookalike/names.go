@@ -3,6 +3,7 @@ package lookalike
 
 import (
 	"slices"
+	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -10,7 +11,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Names are headers reduced to what a reader sees in them.
+// Names are headers reduced to what a reader sees in them. They are sorted, so that a scene
+// of many blocks is searched quickly.
 type Names []string
 
 // NewNames reduces headers to names.
@@ -25,6 +27,7 @@ func NewNames(headers ...string) Names {
 			names = append(names, string(name))
 		}
 	}
+	slices.Sort(names)
 	return names
 }
 
@@ -42,17 +45,13 @@ func (names Names) read(text string) (end int, ok bool) {
 		if seen = appendFolded(seen, r); len(seen) == before {
 			continue
 		}
-		possible := false
-		for _, name := range names {
-			if len(name) >= len(seen) && name[0] == seen[0] && name[:len(seen)] == string(seen) {
-				if possible = true; len(name) == len(seen) {
-					_, size := utf8.DecodeRuneInString(text[i:])
-					end, ok = i+size, true
-				}
-			}
-		}
-		if !possible {
+		at := sort.Search(len(names), func(k int) bool { return names[k] >= string(seen) })
+		if names = names[at:]; len(names) == 0 || len(names[0]) < len(seen) || names[0][:len(seen)] != string(seen) {
 			break
+		}
+		if len(names[0]) == len(seen) {
+			_, size := utf8.DecodeRuneInString(text[i:])
+			end, ok = i+size, true
 		}
 	}
 	return end, ok
