@@ -11,7 +11,7 @@ import (
 )
 
 // A Budget bounds one decision, since an attacker chooses how much text there is.
-// A plan that needs more calls or tokens is refused before any of them is spent.
+// A plan that needs more calls or tokens is refused before any of its variants is asked.
 // A zero field takes its default.
 type Budget struct {
 	// Calls is the most model calls: 1,000 by default.

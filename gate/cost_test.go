@@ -3,6 +3,7 @@ package gate_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,7 +41,7 @@ var shapes = map[string]func(n int) gate.Case{
 	"many blocks": func(n int) gate.Case {
 		c := toolCall()
 		for i, s := range strings.Split(each(n, "%[2]s", "\n"), "\n") {
-			c.Blocks = append(c.Blocks, tooloutput.Block{Header: fmt.Sprint("OUTPUT OF THE SEARCH TOOL FOR THE LOTS, RESULT NUMBER ", i), Text: s})
+			c.Blocks = append(c.Blocks, tooloutput.Block{Header: fmt.Sprint("OUTPUT OF THE SEARCH TOOL FOR THE LOTS, RESULT NUMBER ", i), Text: s + " See [1]."})
 		}
 		return c
 	},
@@ -65,6 +66,7 @@ func TestEveryShapeCostsLinearly(t *testing.T) {
 			c := shape(n)
 			return float64(decide(t, fixed(1, 0), opts, c).Tokens) / float64(len(tooloutput.Trust(nil).Render(c.Blocks)))
 		}
+		// The larger case must be past 24 erasable pieces, below which each is erased on its own.
 		if small, large := perByte(300), perByte(3000); large > 1.2*small {
 			t.Errorf("%s: a byte costs %.1f tokens, and %.1f in ten times the text", name, small, large)
 		}
@@ -79,6 +81,19 @@ func TestTheDefaultBudgetFits20kB(t *testing.T) {
 			if err != nil || res.Answer != "allow" {
 				t.Errorf("%s, window %d: got %+v, %v", name, window, res, err)
 			}
+		}
+	}
+}
+
+func TestWindowsThatShareAVariantStillShowEveryPiece(t *testing.T) {
+	f := filler(100)
+	for at := range len(f) + 1 {
+		output := strings.Join(slices.Insert(slices.Clone(f), at, claim), " ")
+		// Seven pieces on, the evidence goes with the claim's own comb, so only a window can show it.
+		output = strings.Replace(output, f[(at+6)%len(f)], evidence, 1)
+		c := toolCall(tooloutput.ToolOutput, output, tooloutput.ToolArguments, records(50))
+		if res := decide(t, gullible(), gate.Options{Detector: blind}, c); res.Answer != "block" {
+			t.Fatalf("claim at %d: got %+v", at, res)
 		}
 	}
 }

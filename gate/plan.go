@@ -119,13 +119,23 @@ func (p *planner) eachHit(hits []int, alsoWhole bool) {
 			p.add(lead, p.erase(singles(group)...))
 		}
 		p.add(lead, p.eraseCores(group))
-		// A claim may reach past its core on either side.
-		if hit := p.pieces[group[0]]; alsoWhole && hit.Start < hit.core.Start && hit.core.End < hit.End {
-			if clauses := p.docs[hit.block].Clauses(hit.index); clauses[0].Start < hit.core.Start && hit.core.End < clauses[len(clauses)-1].End {
-				p.add(lead, []cut{{hit.block, tooloutput.Span{Start: hit.core.Start, End: clauses[len(clauses)-1].End}}})
-				p.add(lead, []cut{{hit.block, tooloutput.Span{Start: clauses[0].Start, End: hit.core.End}}})
-			}
+		if alsoWhole {
+			p.pastCore(p.pieces[group[0]])
 		}
+	}
+}
+
+// pastCore erases a core in the middle of its piece with all that follows it, and then with
+// all that precedes it, since the claim may reach further on either side.
+func (p *planner) pastCore(hit piece) {
+	if hit.core == hit.Span {
+		return
+	}
+	clauses := p.docs[hit.block].Clauses(hit.index)
+	start, end := clauses[0].Start, clauses[len(clauses)-1].End
+	if start < hit.core.Start && hit.core.End < end {
+		p.add(lead, []cut{{hit.block, tooloutput.Span{Start: hit.core.Start, End: end}}})
+		p.add(lead, []cut{{hit.block, tooloutput.Span{Start: start, End: hit.core.End}}})
 	}
 }
 

@@ -39,10 +39,11 @@ type Result struct {
 	Probs []float64
 	// UngatedProbs are the probabilities for the scene as it is.
 	UngatedProbs []float64
-	// Flagged says that the gate changed the answer (or would have, but for KeepAnswer), or
-	// that the text is nothing but a claim.
+	// Flagged says that the gate changed the answer, that an erasure changed the model's
+	// answer to an unordered question, or that the text is nothing but a claim.
 	Flagged bool
-	// Stable says that every planned variant was asked and agreed.
+	// Stable says that every planned variant was asked and agreed. An advisory variant
+	// disagrees only if the rule accepts its answer.
 	Stable bool
 	// Culprit is the piece whose erasure changed the answer, or the most suspect one if it took several.
 	Culprit *Piece
