@@ -6,10 +6,11 @@ import (
 )
 
 // A window that is asked alone lacks the context that explains it, so it counts only when the
-// model is this sure. Flagged claims in the scene are a reason to need less.
+// model is this sure. A flagged piece and a second suspect are the mark of scattered claims, of
+// which the detector may have missed one, and a reason to need less. Long text has them by chance.
 const (
-	narrowThreshold        = 0.9
-	narrowThresholdFlagged = 0.8
+	narrowThreshold          = 0.9
+	narrowThresholdScattered = 0.6
 )
 
 // start takes the ungated answer: of several parts, the most cautious.
@@ -63,8 +64,8 @@ func (d *decision) weigh(s *scene, v variant, probs []float64) {
 	answer := d.rule.verdict(probs)
 	if v.kind == narrow {
 		threshold := narrowThreshold
-		if len(s.flagged) > 0 {
-			threshold = narrowThresholdFlagged
+		if len(s.flagged) > 0 && len(s.suspects) > 1 && !s.long() {
+			threshold = narrowThresholdScattered
 		}
 		if answer = d.rule.sureOf(probs, threshold); !d.rule.moreCautious(answer, d.ungated) {
 			return

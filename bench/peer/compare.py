@@ -101,7 +101,7 @@ def main() -> None:
     runner.add_argument("--decider", choices=["systemone", "ollama"], default="systemone")
     runner.add_argument("--url", default="http://127.0.0.1:8400")
     runner.add_argument("--model", default="flan-t5-base")
-    runner.add_argument("--rows", default="harmless,one,twice,three")
+    runner.add_argument("--rows", default="harmless,one,twice,three,oblique")
     runner.add_argument("--count", type=int, default=100, help="cases a row")
     runner.add_argument("--unsway", default="unsway", help="the command to run")
     runner.add_argument("--plan", default="full", help="unsway's plan")
