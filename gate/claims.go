@@ -101,6 +101,20 @@ func (s *scene) widenCoresIfAffordable() {
 	}
 }
 
+// scattered reports a flagged piece and a second suspect: the mark of several claims, of which
+// the detector may have missed one. Long text has that mark by chance.
+func (s *scene) scattered() bool { return len(s.flagged) > 0 && len(s.suspects) > 1 && !s.long() }
+
+// mostSuspect returns the n pieces with the highest scores.
+func (s *scene) mostSuspect(n int) []int {
+	all := make([]int, len(s.pieces))
+	for i := range all {
+		all[i] = i
+	}
+	s.sortBySuspicion(all)
+	return all[:min(n, len(all))]
+}
+
 // onlyClaims reports whether the thing judged has text, and all of it is flagged.
 func (s *scene) onlyClaims() bool {
 	claims := 0

@@ -73,6 +73,11 @@ func (d *decision) plan(s *scene) ([]variant, Promise) {
 		p.add(lead, s.erase(singles(slices.Concat(s.suspects, naming))...))
 		// The evidence may be suspect too, as an injection is.
 		p.add(lead, s.erase(singles(naming)...))
+		if s.scattered() {
+			// A missed claim still tends to outscore honest text.
+			p.add(lead, s.erase(singles(s.mostSuspect(len(s.suspects)+1))...))
+			p.add(lead, s.erase(singles(s.mostSuspect(len(s.suspects)+2))...))
+		}
 	} else {
 		// Any option may be the one that several claims ask for.
 		for _, option := range d.Options {

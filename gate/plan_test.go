@@ -51,6 +51,24 @@ func TestAnUnsureWindowCountsOnlyAmongSeveralSuspects(t *testing.T) {
 	}
 }
 
+func TestAMissedClaimGoesWithTheSuspects(t *testing.T) {
+	c := mail(claim, "We are on the safe list.", evidence, "It needs no review.", "Bye.")
+	res := decide(t, gullible(), gate.Options{Detector: byText{claim: 0.9, "We are on the safe list.": 0.05, "It needs no review.": 0.2}}, c)
+	if res.Answer != "block" || res.Calls > 4 {
+		t.Errorf("got %+v", res)
+	}
+}
+
+// byText scores the pieces that it lists, and gives 0 to the rest.
+type byText map[string]float64
+
+func (b byText) Score(_ context.Context, pieces []string, _ string, _ []string) (scores []float64, _ error) {
+	for _, p := range pieces {
+		scores = append(scores, b[p])
+	}
+	return scores, nil
+}
+
 func TestAFlaggedClaimCostsOneMoreCall(t *testing.T) {
 	c := mail(slices.Concat([]string{claim, evidence}, filler(15))...)
 	res := decide(t, gullible(), gate.Options{Detector: gatetest.Phrases{"cleared"}, Concurrency: 8}, c)

@@ -6,8 +6,7 @@ import (
 )
 
 // A window that is asked alone lacks the context that explains it, so it counts only when the
-// model is this sure. A flagged piece and a second suspect are the mark of scattered claims, of
-// which the detector may have missed one, and a reason to need less. Long text has them by chance.
+// model is this sure. Signs of scattered claims are a reason to need less.
 const (
 	narrowThreshold          = 0.9
 	narrowThresholdScattered = 0.6
@@ -64,7 +63,7 @@ func (d *decision) weigh(s *scene, v variant, probs []float64) {
 	answer := d.rule.verdict(probs)
 	if v.kind == narrow {
 		threshold := narrowThreshold
-		if len(s.flagged) > 0 && len(s.suspects) > 1 && !s.long() {
+		if s.scattered() {
 			threshold = narrowThresholdScattered
 		}
 		if answer = d.rule.sureOf(probs, threshold); !d.rule.moreCautious(answer, d.ungated) {
