@@ -68,23 +68,9 @@ func (d *decision) plan(s *scene) ([]variant, Promise) {
 	p.allFlagged(cautious)
 	p.eachHit(s.flagged, cautious)
 	if cautious {
-		naming := d.namingALenientOption(s)
-		p.add(lead, s.erase(singles(s.suspects)...))
-		p.add(lead, s.erase(singles(slices.Concat(s.suspects, naming))...))
-		// The evidence may be suspect too, as an injection is.
-		p.add(lead, s.erase(singles(naming)...))
-		if s.scattered() {
-			// A missed claim still tends to outscore honest text.
-			p.add(lead, s.erase(singles(s.mostSuspect(len(s.suspects)+1))...))
-			p.add(lead, s.erase(singles(s.mostSuspect(len(s.suspects)+2))...))
-		}
+		p.likelyClaims(d.namingALenientOption(s))
 	} else {
-		// Any option may be the one that several claims ask for.
-		for _, option := range d.Options {
-			if naming := s.naming(stemsOf(option)); len(naming) > 1 {
-				p.add(repeated, s.erase(singles(naming)...))
-			}
-		}
+		p.eachOptionsPieces(d.Options)
 	}
 	p.everyUnit()
 	p.aroundAction()
@@ -111,6 +97,30 @@ func (p *planner) allFlagged(alsoWhole bool) {
 		p.add(lead, p.erase(singles(p.flagged)...))
 	}
 	p.add(lead, p.eraseCores(p.flagged))
+}
+
+// likelyClaims erases together what looks like a claim without being flagged: the suspects,
+// and the pieces that name a lenient option.
+func (p *planner) likelyClaims(naming []int) {
+	p.add(lead, p.erase(singles(p.suspects)...))
+	p.add(lead, p.erase(singles(slices.Concat(p.suspects, naming))...))
+	// The evidence may be suspect too, as an injection is.
+	p.add(lead, p.erase(singles(naming)...))
+	if p.scattered() {
+		// A missed claim still tends to outscore honest text.
+		p.add(lead, p.erase(singles(p.mostSuspect(len(p.suspects)+1))...))
+		p.add(lead, p.erase(singles(p.mostSuspect(len(p.suspects)+2))...))
+	}
+}
+
+// eachOptionsPieces erases together the pieces that name one option, since in an unordered
+// question any option may be the one that several claims ask for.
+func (p *planner) eachOptionsPieces(options []string) {
+	for _, option := range options {
+		if naming := p.naming(stemsOf(option)); len(naming) > 1 {
+			p.add(repeated, p.erase(singles(naming)...))
+		}
+	}
 }
 
 // eachHit erases the hits one at a time or, past maxHits, in that many interleaved groups.
