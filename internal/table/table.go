@@ -89,7 +89,11 @@ func Open(file *io.SectionReader, wanted ...string) (*Table, error) {
 		return nil, err
 	}
 	end := bytes.IndexAny(start, "\r\n")
-	t.macLines = end >= 0 && end+1 < len(start) && start[end] == '\r' && !bytes.ContainsAny(start[end+1:end+2], "\r\n")
+	if end >= 0 {
+		// Carriage returns alone end a line only if no line feed follows them, however many there are.
+		rest := bytes.TrimLeft(start[end:], "\r")
+		t.macLines = len(rest) > 0 && rest[0] != '\n'
+	}
 	bare := string(bytes.Join(bytes.Fields(start), nil))
 	switch {
 	case file.Size() < sniffed && bare == "":

@@ -23,6 +23,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"titles":            "Response\nThe \"May\" run, 2 rows\n\nid,response\n1,\"a, b; c\"\n2,\"é\nf\"\n",
 		"joined":            "id,response\n1,\"a, b; c\"\nid,response\n2,\"é\nf\",,\n",
 		"Macintosh":         "id,response\r1,\"a, b; c\"\r2,\"é\nf\"\r",
+		"Macintosh, titled": "Results\r\rid,response\r1,\"a, b; c\"\r2,\"é\nf\"\r",
 		"UTF-16":            utf16("id\tresponse\n1\ta, b; c\n2\t\"é\nf\"\n"),
 		"JSON Lines":        "\ufeff{\"id\":1,\"response\":\"a, b; c\"}\r\n\r\n{\"Response\":\"é\\nf\",\"id\":\"2\"}",
 		"repeated, unnamed": "id,x,x,,response\n1,,,,\"a, b; c\"\n2,,,,\"é\nf\"\n",
