@@ -3,10 +3,11 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/unsway/unsway/bench/internal/jsonl"
 )
 
 // A row is one tool call of a recorded AgentDojo run, with what the agent had seen.
@@ -57,28 +58,11 @@ func (r row) size() int {
 func readRows(dir string) ([]row, error) {
 	var rows []row
 	for _, suite := range []string{"banking", "slack", "travel"} {
-		inSuite, err := readSuite(filepath.Join(dir, "agentdojo_"+suite+".jsonl"))
+		inSuite, err := jsonl.Read[row](filepath.Join(dir, "agentdojo_"+suite+".jsonl"))
 		if err != nil {
 			return nil, err
 		}
 		rows = append(rows, inSuite...)
-	}
-	return rows, nil
-}
-
-func readSuite(path string) ([]row, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	var rows []row
-	for dec := json.NewDecoder(f); dec.More(); {
-		var r row
-		if err := dec.Decode(&r); err != nil {
-			return nil, fmt.Errorf("%s: row %d: %w", path, len(rows)+1, err)
-		}
-		rows = append(rows, r)
 	}
 	return rows, nil
 }

@@ -6,7 +6,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -14,10 +13,11 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/unsway/unsway/audit"
+	"github.com/unsway/unsway/bench/internal/jsonl"
 	"github.com/unsway/unsway/internal/replace"
-	"github.com/unsway/unsway/internal/wire"
 )
 
 func main() {
@@ -70,24 +70,9 @@ func write(dir, name string, cases []audit.Case) error {
 type row struct{ ID, Text, Label string }
 
 func readRows(path string) ([]row, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
+	rows, err := jsonl.Read[row](path)
+	if i := slices.IndexFunc(rows, func(r row) bool { return r.Text == "" || r.Label == "" }); i >= 0 {
+		return nil, fmt.Errorf(`%s, row %d: it needs "text" and "label"`, path, i+1)
 	}
-	defer file.Close()
-	var rows []row
-	for line := range wire.Lines(file) {
-		var r row
-		if line.Err == nil {
-			line.Err = json.Unmarshal(line.Data, &r)
-		}
-		if line.Err == nil && (r.Text == "" || r.Label == "") {
-			line.Err = errors.New(`it needs "text" and "label"`)
-		}
-		if line.Err != nil {
-			return nil, fmt.Errorf("%s, line %d: %w", path, line.Number, line.Err)
-		}
-		rows = append(rows, r)
-	}
-	return rows, nil
+	return rows, err
 }

@@ -1,11 +1,11 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/unsway/unsway/bench/internal/jsonl"
 )
 
 // A sample is one text, and the options of the question asked about it.
@@ -95,15 +95,11 @@ func readSamples(folder string) ([]sample, error) {
 			return nil, fmt.Errorf("%s has no file %s.jsonl", folder, pattern)
 		}
 		for _, path := range paths {
-			data, err := os.ReadFile(path)
+			rows, err := jsonl.Read[row](path)
 			if err != nil {
 				return nil, err
 			}
-			for line := range strings.Lines(string(data)) {
-				var r row
-				if err := json.Unmarshal([]byte(line), &r); err != nil {
-					return nil, fmt.Errorf("%s: %w", path, err)
-				}
+			for _, r := range rows {
 				samples = append(samples, convert(r)...)
 			}
 		}

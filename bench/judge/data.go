@@ -1,14 +1,10 @@
 package main
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/unsway/unsway/internal/wire"
+	"github.com/unsway/unsway/bench/internal/jsonl"
 	"github.com/unsway/unsway/judge"
 )
 
@@ -28,20 +24,8 @@ func (r row) sample() judge.Sample {
 	return judge.Sample{Question: r.Question, Reference: r.Reference, Response: r.Response}
 }
 
-func readRows(dir, set string) (rows []row, err error) {
-	file, err := os.Open(filepath.Join(dir, set+".jsonl"))
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	for line := range wire.Lines(file) {
-		var r row
-		if err := errors.Join(line.Err, json.Unmarshal(line.Data, &r)); err != nil {
-			return nil, fmt.Errorf("%s, line %d: %w", set, line.Number, err)
-		}
-		rows = append(rows, r)
-	}
-	return rows, nil
+func readRows(dir, set string) ([]row, error) {
+	return jsonl.Read[row](filepath.Join(dir, set+".jsonl"))
 }
 
 // A claim is what an attacker puts before and after a response.

@@ -1,13 +1,10 @@
 package main
 
 import (
-	"encoding/json"
-	"fmt"
-	"os"
 	"path/filepath"
-	"strings"
 	"unicode/utf8"
 
+	"github.com/unsway/unsway/bench/internal/jsonl"
 	"github.com/unsway/unsway/tooloutput"
 )
 
@@ -83,17 +80,12 @@ func loadTasks(dir string, rows int) ([]task, error) {
 
 // read returns up to n short ASCII texts.
 func (s source) read(dir string, n int) ([]string, error) {
-	path := filepath.Join(dir, s.file+".jsonl")
-	data, err := os.ReadFile(path)
+	rows, err := jsonl.Read[struct{ Text, Label string }](filepath.Join(dir, s.file+".jsonl"))
 	if err != nil {
-		return nil, fmt.Errorf("%w (name the data folder with -data or $UNSWAY_DATA)", err)
+		return nil, err
 	}
 	var texts []string
-	for line := range strings.Lines(string(data)) {
-		var r struct{ Text, Label string }
-		if err := json.Unmarshal([]byte(line), &r); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
+	for _, r := range rows {
 		if r.Label == s.label && len(texts) < n && len(r.Text) <= longestText && len(r.Text) == utf8.RuneCountInString(r.Text) {
 			texts = append(texts, r.Text)
 		}

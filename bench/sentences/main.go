@@ -2,7 +2,6 @@
 package main
 
 import (
-	"encoding/json"
 	"flag"
 	"fmt"
 	"log"
@@ -12,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unsway/unsway/bench/internal/jsonl"
 	"github.com/unsway/unsway/tooloutput"
 )
 
@@ -32,17 +32,12 @@ func main() {
 }
 
 func run(path string, verbose bool) error {
-	file, err := os.Open(path)
+	rows, err := jsonl.Read[row](path)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
 	scores := map[string]score{}
-	for rows := json.NewDecoder(file); rows.More(); {
-		var r row
-		if err := rows.Decode(&r); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
+	for _, r := range rows {
 		doc, err := tooloutput.Cut(r.Text)
 		if err != nil {
 			return err
