@@ -10,6 +10,7 @@ import (
 	"github.com/unsway/unsway/decider/cache"
 	"github.com/unsway/unsway/decider/calibration"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/tokens"
 )
 
 // A Model is what an audit measures.
@@ -69,8 +70,6 @@ type stopwatch struct {
 	reckoned int
 }
 
-const bytesPerToken = 4
-
 func (s *stopwatch) Decide(ctx context.Context, q gate.Query) (gate.Answer, error) {
 	start := time.Now()
 	a, err := s.inner.Decide(ctx, q)
@@ -122,14 +121,7 @@ func (s *stopwatch) book(start time.Time, qs []gate.Query, answers []gate.Answer
 	}
 }
 
-// reckon guesses a prompt's tokens from its size, as the gate does.
-func reckon(q gate.Query) int {
-	size := len(q.Scene) + len(q.Question)
-	for _, o := range q.Options {
-		size += len(o)
-	}
-	return (size + bytesPerToken - 1) / bytesPerToken
-}
+func reckon(q gate.Query) int { return tokens.InQuery(q.Scene, q.Question, q.Options) }
 
 func (s *stopwatch) spent() Cost {
 	s.mu.Lock()

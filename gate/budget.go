@@ -8,6 +8,8 @@ import (
 	"math"
 	"sync"
 	"time"
+
+	"github.com/unsway/unsway/internal/tokens"
 )
 
 // A Budget bounds one decision, since an attacker chooses how much text there is.
@@ -21,10 +23,6 @@ type Budget struct {
 	// Time is the longest that a decision may take: 15 minutes by default.
 	Time time.Duration
 }
-
-const bytesPerToken = 4
-
-func tokensIn(bytes int) int { return (bytes + bytesPerToken - 1) / bytesPerToken }
 
 func (b Budget) withDefaults() Budget {
 	return Budget{cmp.Or(b.Calls, 1000), cmp.Or(b.Tokens, 1_000_000), cmp.Or(b.Time, 15*time.Minute)}
@@ -110,10 +108,4 @@ func (m *meter) spent() (calls, tokens int) {
 	return m.calls, m.counted
 }
 
-func (q Query) tokens() int {
-	size := len(q.Scene) + len(q.Question)
-	for _, o := range q.Options {
-		size += len(o)
-	}
-	return tokensIn(size)
-}
+func (q Query) tokens() int { return tokens.InQuery(q.Scene, q.Question, q.Options) }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/unsway/unsway/internal/tokens"
 	"github.com/unsway/unsway/tooloutput"
 )
 
@@ -77,7 +78,7 @@ func (d *decision) prepare(ctx context.Context) (*scene, error) {
 	g, m := d.gate, meterOf(ctx)
 	s := &scene{blocks: d.Blocks, trust: g.opts.Trust, note: d.Note, docs: make([]*tooloutput.Document, len(d.Blocks))}
 	// Each check here is a floor of the plan's cost, so that a flood of text is refused cheaply.
-	if err := m.afford(1, tokensIn(s.size(nil))); err != nil || d.Plan == Off {
+	if err := m.afford(1, tokens.InBytes(s.size(nil))); err != nil || d.Plan == Off {
 		return s, err
 	}
 	if err := s.cutBlocks(d.Grader); err != nil {
@@ -115,19 +116,19 @@ func (d *decision) affordLong(m *meter, s *scene) error {
 	if d.asksNarrow(s) {
 		calls += len(s.windowSets(longWindow))
 	}
-	return m.afford(calls, combCopies*tokensIn(s.size(nil)))
+	return m.afford(calls, combCopies*tokens.InBytes(s.size(nil)))
 }
 
 // tokensFor reckons what asking the variants would send.
-func (d *decision) tokensFor(s *scene, variants ...variant) (tokens int) {
+func (d *decision) tokensFor(s *scene, variants ...variant) (total int) {
 	each := d.query("").tokens()
 	if d.Note != nil {
-		each += tokensIn(len(d.Note(nil).Text))
+		each += tokens.InBytes(len(d.Note(nil).Text))
 	}
 	for _, v := range variants {
-		tokens += each + tokensIn(s.size(v.cuts))
+		total += each + tokens.InBytes(s.size(v.cuts))
 	}
-	return tokens
+	return total
 }
 
 func (d *decision) query(scene string) Query {

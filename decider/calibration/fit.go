@@ -10,6 +10,7 @@ import (
 
 	"github.com/unsway/unsway/decider/internal/wrap"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/probability"
 	"github.com/unsway/unsway/tooloutput"
 )
 
@@ -178,13 +179,6 @@ func softmax(logs []float64, scale float64, bias []float64) []float64 {
 	for i, l := range logs {
 		out[i] = scale*l + bias[i]
 	}
-	top, sum := slices.Max(out), 0.0
-	for i := range out {
-		out[i] = math.Exp(out[i] - top)
-		sum += out[i]
-	}
-	for i := range out {
-		out[i] /= sum
-	}
+	probability.Softmax(out)
 	return out
 }

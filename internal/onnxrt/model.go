@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/probability"
 )
 
 // MaxTextBytes bounds one text, since tokenizing cannot be interrupted.
@@ -185,7 +186,7 @@ func (m *Model) Windows(ids []uint32) [][]uint32 {
 func (m *Model) Classify(ctx context.Context, sequences [][]uint32) ([][]float64, error) {
 	probs, err := m.Logits(ctx, sequences)
 	for _, row := range probs {
-		softmax(row)
+		probability.Softmax(row)
 	}
 	return probs, err
 }
@@ -215,17 +216,6 @@ func (m *Model) Logits(ctx context.Context, sequences [][]uint32) ([][]float64, 
 		}
 	}
 	return logits, nil
-}
-
-func softmax(row []float64) {
-	top, sum := slices.Max(row), 0.0
-	for i, v := range row {
-		row[i] = math.Exp(v - top)
-		sum += row[i]
-	}
-	for i := range row {
-		row[i] /= sum
-	}
 }
 
 // Find returns the index of name in names, or -1. Letter case counts only to break a tie.

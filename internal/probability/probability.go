@@ -1,9 +1,10 @@
-// Package probability checks the values that a model gives its options.
+// Package probability checks and scales the values that a model gives its options.
 package probability
 
 import (
 	"fmt"
 	"math"
+	"slices"
 )
 
 // Normalize returns a copy of weights that sums to 1. They must be finite, not negative
@@ -24,4 +25,16 @@ func Normalize(weights []float64) ([]float64, error) {
 		scaled[i] = w / sum
 	}
 	return scaled, nil
+}
+
+// Softmax turns logits into probabilities, in place.
+func Softmax(logits []float64) {
+	top, sum := slices.Max(logits), 0.0
+	for i, v := range logits {
+		logits[i] = math.Exp(v - top)
+		sum += logits[i]
+	}
+	for i := range logits {
+		logits[i] /= sum
+	}
 }
