@@ -76,7 +76,7 @@ func (d *decision) checkEdge(ctx context.Context, s *scene, e edge) (moved bool,
 		} else {
 			d.record(s, v, probs, true)
 		}
-		if moved == (width == 1) {
+		if width == 1 && moved || width > 1 && !moved {
 			break
 		}
 	}

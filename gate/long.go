@@ -29,7 +29,8 @@ func (s *scene) long() bool {
 	return erasable > maxExact || len(s.hidden) > 0
 }
 
-// longText covers every position with a fixed number of variants, and windows that add up to one more.
+// longText covers every position with a fixed number of variants, and with windows that
+// together send the text once more.
 func (p *planner) longText(cautious, windows bool) {
 	if cautious && len(p.flagged) == 0 {
 		p.add(lead, p.erase(singles(p.suspects)...))

@@ -38,7 +38,7 @@ func (s *sketch) likeness(t *sketch) float64 {
 
 // nearRepeats groups the pieces of a short scene that say much the same. While one copy of a
 // claim stays, erasing another shows nothing. A repeated claim of several sentences makes
-// groups that touch, and those come again as one.
+// several groups, so the last group is all of them together.
 func (s *scene) nearRepeats() [][]int {
 	// A scene is short by its erasable pieces, and may have many arguments besides.
 	var candidates []int
