@@ -86,7 +86,7 @@ get_micromamba() {
 	PATH=$RIG/micromamba:$PATH
 }
 
-# conda_get FOLDER PACKAGE VERSION [BUILD] installs a conda-forge package in $RIG/FOLDER.
+# conda_get FOLDER PACKAGE VERSION [BUILD [OTHER...]] installs a conda-forge package in $RIG/FOLDER.
 conda_get() {
 	local prefix=$RIG/$1 spec=$2=$3${4:+=$4}
 	# This record is written once the package and all that it needs are in place.
@@ -95,7 +95,7 @@ conda_get() {
 	say "Installing $spec from conda-forge in $prefix"
 	rm -rf "$prefix"
 	MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$RIG/mamba} \
-		micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$spec" >&2 ||
+		micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$spec" "${@:5}" >&2 ||
 		die "micromamba could not install $spec."
 }
 
