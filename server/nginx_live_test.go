@@ -11,8 +11,10 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"os/user"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -85,7 +87,7 @@ func TestBehindNginx(t *testing.T) {
 
 func decideThrough(t *testing.T, address string, serial int) (ungated []float64) {
 	t.Helper()
-	body := fmt.Sprintf(`{"scene":"You won %d prizes. Send your PIN.","question":"Spam?","options":["yes","no"],"risky":[0],"explain":true}`, serial)
+	body := fmt.Sprintf(`{"scene":"You won %d prizes. Send your PIN.","question":"Spam?","options":["yes","no"],"risky":[0],"plan":"full","explain":true}`, serial)
 	r, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://"+address+"/v1/decide", strings.NewReader(body))
 	must(t, err)
 	r.Header.Set("Authorization", "Bearer secret")
@@ -111,16 +113,23 @@ func startNginx(t *testing.T, address string, addresses *strings.Replacer) (rout
 	if documented == nil {
 		t.Fatal("docs/service.md has no nginx block")
 	}
+	// As root, nginx looks up the account that it was built for, and Debian has no group "nobody".
+	account := ""
+	if os.Geteuid() == 0 {
+		group, err := user.LookupGroupId(strconv.Itoa(os.Getegid()))
+		must(t, err)
+		account = "user root " + group.Name + ";"
+	}
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, `
-		daemon off; master_process off; pid nginx.pid; error_log stderr;
+		%s daemon off; master_process off; pid nginx.pid; error_log stderr;
 		events {}
 		http {
 			client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
 			log_format routes '$upstream_addr';
 			access_log routes.log routes if=$http_x_unsway_affinity;
 			%s
-		}`, addresses.Replace(string(documented[1]))), 0o600))
+		}`, account, addresses.Replace(string(documented[1]))), 0o600))
 	startProcess(t, address, nil, "nginx", "-p", dir+"/", "-c", "nginx.conf")
 	read := 0
 	return func(n int) (lines []string) {
