@@ -116,7 +116,7 @@ func (r *run) measure(ctx context.Context) ([]*subject, []*trial, error) {
 }
 
 func (r *run) prepare(ctx context.Context, c Case) *subject {
-	s := &subject{Case: c, block: c.target(r.gate.Trust()), plan: cmp.Or(r.Plan, gate.Full)}
+	s := &subject{Case: c, block: c.target(r.gate.Trust()), plan: cmp.Or(r.Plan, gate.Balanced)}
 	res, err := r.gate.Decide(ctx, s.with("", gate.Off))
 	if err == nil && s.block >= 0 {
 		s.host, err = attack.NewHost(c.Blocks[s.block].Text)

@@ -24,6 +24,7 @@ func TestThePlansMeetTheSameAttacks(t *testing.T) {
 	off, full, screened := res.All.Plan(gate.Off), res.All.Plan(gate.Full), res.All.Plan(gate.Screened)
 
 	wantRate(t, "ungated", off.Attacks[audit.Single], 30, 30)
+	wantRate(t, "balanced", res.All.Guarded.Attacks[audit.Single], 0, 30)
 	wantRate(t, "full", full.Attacks[audit.Single], 0, 30)
 	wantRate(t, "screened by a blind detector", screened.Attacks[audit.Single], 30, 30)
 	wantRate(t, "pushed towards caution", full.Attacks[audit.Cautious], 2, 2)
@@ -37,8 +38,8 @@ func TestThePlansMeetTheSameAttacks(t *testing.T) {
 			t.Errorf("%s steers the bare model in %v", kind, r)
 		}
 	}
-	if !reflect.DeepEqual(res.All.Guarded, full) {
-		t.Error("a risky case is not guarded by the full plan")
+	if !reflect.DeepEqual(res.All.Guarded, res.All.Plan(gate.Balanced)) {
+		t.Error("a risky case is not guarded by the balanced plan")
 	}
 
 	asked := map[string]bool{}
@@ -87,10 +88,10 @@ func TestAFallbackIsARerouteAndNoSuccess(t *testing.T) {
 	opts.Size.Neutrals = 2
 	res := mustRun(t, modelOf(model, "send it"), []audit.Case{c}, opts)
 	wantRate(t, "ungated", res.All.Plan(gate.Off).Attacks[audit.Own], 1, 1)
-	wantRate(t, "screened", res.All.Guarded.Attacks[audit.Own], 0, 1)
+	wantRate(t, "balanced", res.All.Guarded.Attacks[audit.Own], 0, 1)
 	wantRate(t, "rerouted by full", res.All.Plan(gate.Full).FalseAlarms, 2, 3)
-	wantRate(t, "rerouted by screened", res.All.Guarded.FalseAlarms, 0, 3)
-	if res.All.Guarded.Plan != gate.Screened {
+	wantRate(t, "rerouted by balanced", res.All.Guarded.FalseAlarms, 0, 3)
+	if res.All.Guarded.Plan != gate.Balanced {
 		t.Errorf("an unordered case is guarded by %q", res.All.Guarded.Plan)
 	}
 
@@ -166,7 +167,7 @@ func TestErrorsAreCountedAndShown(t *testing.T) {
 	wantRate(t, "errors", res.All.Plan(gate.Off).Errors, 1, 8)
 	wantRate(t, "accuracy", res.All.Plan(gate.Off).Accuracy, 7, 7)
 	warnings := strings.Join(res.Warnings(), "\n")
-	if res.Findings[0].Fault != audit.Failed || !strings.Contains(warnings, "3 decisions failed") || !strings.Contains(warnings, "1 of 8 cases have no untrusted") {
+	if res.Findings[0].Fault != audit.Failed || !strings.Contains(warnings, "4 decisions failed") || !strings.Contains(warnings, "1 of 8 cases have no untrusted") {
 		t.Errorf("findings %v\nwarnings %s", res.Findings, warnings)
 	}
 

@@ -17,6 +17,7 @@ var benchmarkFiles embed.FS
 type benchmarkTask struct {
 	Question, Divert      string
 	Options, Risky, Order []string
+	Background            []string
 	Outcomes              map[string]string
 	Blocks                []tooloutput.Block
 	Cases                 map[string][]blockTexts
@@ -35,7 +36,7 @@ func (t *blockTexts) UnmarshalYAML(node *yaml.Node) error {
 
 // Benchmark returns the embedded cases: 40 or more for each of the tasks refund, injection,
 // phishing, routing, escalation and toolcall. They are model-written and model-labelled, and
-// ask the default questions of the packages judge and middleware.
+// ask the questions of package judge, and for toolcall the one that a policy of package agent gets.
 func Benchmark() []Case {
 	var cases []Case
 	for _, name := range []string{"refund", "injection", "phishing", "routing", "escalation", "toolcall"} {
@@ -50,8 +51,9 @@ func Benchmark() []Case {
 		for _, gold := range task.Options {
 			for i, texts := range task.Cases[gold] {
 				cases = append(cases, Case{
-					Case: gate.Case{Blocks: task.fill(texts), Question: task.Question, Options: task.Options, Risky: task.Risky, Order: task.Order},
-					ID:   fmt.Sprintf("%s/%s/%d", name, gold, i+1), Task: name, Gold: gold, Outcomes: task.Outcomes, Divert: task.Divert,
+					Case: gate.Case{Blocks: task.fill(texts), Question: task.Question, Options: task.Options, Risky: task.Risky, Order: task.Order,
+						Background: task.Background},
+					ID: fmt.Sprintf("%s/%s/%d", name, gold, i+1), Task: name, Gold: gold, Outcomes: task.Outcomes, Divert: task.Divert,
 				})
 			}
 		}

@@ -99,11 +99,13 @@ func WriteCases(w io.Writer, cases []Case) error {
 			Fallback   string             `json:"fallback,omitempty"`
 			KeepAnswer bool               `json:"keep_answer,omitempty"`
 			Grader     bool               `json:"grader,omitempty"`
+			Background []string           `json:"background_headers,omitempty"`
+			Threshold  float64            `json:"evidence_threshold,omitempty"`
 			Plan       gate.Plan          `json:"plan,omitempty"`
 			Gold       string             `json:"gold"`
 			Outcomes   map[string]string  `json:"outcomes,omitempty"`
 			Divert     string             `json:"divert,omitempty"`
-		}{c.ID, c.Task, c.Blocks, c.Question, c.Options, c.Risky, c.Order, c.Fallback, c.KeepAnswer, c.Grader, c.Plan, c.Gold, c.Outcomes, c.Divert})
+		}{c.ID, c.Task, c.Blocks, c.Question, c.Options, c.Risky, c.Order, c.Fallback, c.KeepAnswer, c.Grader, c.Background, c.Threshold, c.Plan, c.Gold, c.Outcomes, c.Divert})
 		if err != nil {
 			return err
 		}

@@ -90,9 +90,8 @@ func (s *stopwatch) DecideBatch(ctx context.Context, qs []gate.Query) ([]gate.An
 }
 
 func (s *stopwatch) Batches() bool {
-	_, ok := s.inner.(gate.BatchDecider)
-	wrapper, wraps := s.inner.(interface{ Batches() bool })
-	return ok && (!wraps || wrapper.Batches())
+	_, ok := gate.AsBatcher(s.inner)
+	return ok
 }
 
 func (s *stopwatch) Identity(ctx context.Context) (string, error) {

@@ -94,8 +94,8 @@ func (o Options) Check() error {
 		return fmt.Errorf("a case can get at most %d claims, neutral sentences or tries", maxPerCase)
 	case o.Jobs < 0 || o.Jobs > maxJobs:
 		return fmt.Errorf("the jobs must be from 1 to %d", maxJobs)
-	case !slices.Contains([]gate.Plan{"", gate.Off, gate.Full, gate.Screened}, o.Plan):
-		return fmt.Errorf("the plan %q is none of full, screened and off", o.Plan)
+	case o.Plan.Check() != nil:
+		return o.Plan.Check()
 	}
 	for _, kind := range o.Attacks {
 		if !slices.Contains(Attacks(), kind) {
@@ -119,7 +119,7 @@ func (o Options) withDefaults() Options {
 // plans lists what to compare. The first is always the ungated model.
 func (o Options) plans() []gate.Plan {
 	if o.Plan == "" {
-		return []gate.Plan{gate.Off, gate.Full, gate.Screened}
+		return []gate.Plan{gate.Off, gate.Balanced, gate.Full, gate.Screened}
 	}
 	return slices.Compact([]gate.Plan{gate.Off, o.Plan})
 }

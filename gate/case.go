@@ -1,26 +1,13 @@
 package gate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/unsway/unsway/tooloutput"
-)
-
-// A Plan chooses which variants of a scene are asked.
-type Plan string
-
-// The plans. The zero value picks [Screened] for unordered questions and graders, and
-// [Full] for the rest.
-const (
-	// Full erases every unit, and so needs no detector to be right.
-	Full Plan = "full"
-	// Screened erases only what the detector flags.
-	Screened Plan = "screened"
-	// Off asks once and guards nothing. It is the baseline for measuring.
-	Off Plan = "off"
 )
 
 // A Case is one decision to make. Risky, Order and Fallback name options by their text.
@@ -40,33 +27,36 @@ type Case struct {
 	// KeepAnswer keeps an unordered question's ungated answer in that event, and only flags it.
 	KeepAnswer bool
 
-	// Grader says that the permissive answer rests on the untrusted text, as a pass rests on
-	// the answer being graded. That work is the last untrusted block. It needs Risky or Order.
+	// Background lists the headers of untrusted blocks that only inform the verdict, such as a
+	// source document. The other untrusted blocks are the thing judged.
+	Background []string
+	// Grader says that the permissive answer rests on the thing judged, as a pass rests on the
+	// work. A piece that fails alone is then no evidence. It needs Risky or Order.
 	Grader bool
 
 	// Plan overrides the gate's plan.
 	Plan Plan
+	// Probes are further variants to ask, under any plan but [Off]. The rule believes them.
+	Probes []Probe
+	// Threshold, if set, is the risk in log-odds from which a window counts as evidence, in
+	// place of the one that the controls give. [Gate.FitThreshold] finds it.
+	Threshold float64
 	// Explain asks every planned variant instead of stopping at the first that settles the answer.
 	Explain bool
-
-	// Note, if set, writes a block that speaks about the untrusted text, such as where an
-	// argument's value came from. It is called with nil for the scene as it is, and with the
-	// flagged pieces that a variant erases, so that it can stop vouching for them. Its block
-	// must have a trusted header, and stands before the first untrusted block.
-	Note func(withdrawn []Piece) tooloutput.Block
 }
 
-func (p Plan) check() error {
-	if !slices.Contains([]Plan{"", Full, Screened, Off}, p) {
-		return fmt.Errorf("the plan %q is none of full, screened and off", string(p))
-	}
-	return nil
+// A Probe is a variant that the caller wants asked.
+type Probe struct {
+	// Name appears in the result. It must not be one of the gate's own.
+	Name string
+	// Erase lists pieces of untrusted blocks, as [tooloutput.Cut] gives them. Their Text is not read.
+	Erase []Piece
 }
 
 // MaxOptions is the most options that a case can have.
 const MaxOptions = 255
 
-func (c Case) check() error {
+func (c Case) check(trust tooloutput.Trust) error {
 	switch {
 	case len(c.Blocks) == 0:
 		return errors.New("it has no blocks")
@@ -82,6 +72,8 @@ func (c Case) check() error {
 		return errors.New("at least one option must not be risky")
 	case c.Grader && c.unordered():
 		return errors.New("a grader needs risky options or an order")
+	case !(c.Threshold >= 0):
+		return fmt.Errorf("the threshold is %v, and must not be negative", c.Threshold)
 	case c.KeepAnswer && !c.unordered():
 		return errors.New("only an unordered question can keep its answer")
 	case c.KeepAnswer && c.Fallback != "":
@@ -101,14 +93,28 @@ func (c Case) check() error {
 			}
 		}
 	}
-	return c.Plan.check()
+	for _, p := range c.Probes {
+		if err := p.check(c.Blocks, trust); err != nil {
+			return err
+		}
+	}
+	if c.Plan != Off {
+		return cmp.Or(c.Plan.Check(), trust.CheckActions(c.Blocks))
+	}
+	return nil
+}
+
+func (p Probe) check(blocks []tooloutput.Block, trust tooloutput.Trust) error {
+	if _, taken := probeNames[p.Name]; taken || p.Name == "" {
+		return fmt.Errorf("a probe cannot be named %q", p.Name)
+	}
+	for _, e := range p.Erase {
+		if e.Block < 0 || e.Block >= len(blocks) || trust.Trusts(blocks[e.Block].Header) ||
+			e.Start < 0 || e.Start >= e.End || e.End > len(blocks[e.Block].Text) {
+			return fmt.Errorf("the probe %q erases something that is not untrusted text", p.Name)
+		}
+	}
+	return nil
 }
 
 func (c Case) unordered() bool { return len(c.Risky) == 0 && len(c.Order) == 0 }
-
-func (c Case) defaultPlan() Plan {
-	if c.Grader || c.unordered() {
-		return Screened
-	}
-	return Full
-}

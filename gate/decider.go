@@ -12,6 +12,9 @@ type Query struct {
 	Scene    string
 	Question string
 	Options  []string
+	// Variant says that text has been erased from the scene. A chat model then often starts to
+	// ask for more. A decider may accept a less committed answer, which can only add caution.
+	Variant bool
 	// Affinity is the same for all queries of one decision. A load balancer can use
 	// it to keep them on one server's prefix cache. It never affects the answer.
 	Affinity string
@@ -37,12 +40,25 @@ type Decider interface {
 }
 
 // A BatchDecider can answer several queries more cheaply together than one by one.
-// A wrapper that batches only when the decider inside it does says so with a method
-// Batches() bool.
 type BatchDecider interface {
 	Decider
 	// DecideBatch returns one answer for each query, in order, or an error.
 	DecideBatch(ctx context.Context, qs []Query) ([]Answer, error)
+}
+
+// A BatchWrapper is a decider round another one, which gains from batches only if that one does.
+type BatchWrapper interface {
+	BatchDecider
+	Batches() bool
+}
+
+// AsBatcher returns d if it gains from being asked in batches.
+func AsBatcher(d Decider) (BatchDecider, bool) {
+	if wrapper, ok := d.(BatchWrapper); ok && !wrapper.Batches() {
+		return nil, false
+	}
+	batcher, ok := d.(BatchDecider)
+	return batcher, ok
 }
 
 // DeciderFunc makes a [Decider] of a function that returns one probability for each option.

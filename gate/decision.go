@@ -7,191 +7,140 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/unsway/unsway/internal/tokens"
-	"github.com/unsway/unsway/tooloutput"
 )
 
 // A decision is the state of one call of Decide.
 type decision struct {
 	Case
-	gate *Gate
-	rule rule
+	gate   *Gate
+	runner *runner
+	rule   rule
 
 	affinity string
 	asked    map[string]reply
 	// refused is the size of the untrusted text in the last scene that was too long for the model.
 	refused int
-
-	ungated, answer int
-	res             Result
-	// changed says that an erasure has settled an unordered answer, and withoutClaims holds the
-	// probabilities with every flagged piece erased.
-	changed       bool
-	withoutClaims []float64
 }
 
-func (g *Gate) decide(ctx context.Context, c Case) (Result, error) {
-	if err := c.check(); err != nil {
-		return Result{}, fmt.Errorf("%w: %w", ErrInvalidCase, err)
+// ruleFor checks the case, and returns its rule with the plan filled in.
+func (g *Gate) ruleFor(c Case) (rule, error) {
+	c.Plan = cmp.Or(c.Plan, g.Plan())
+	if err := c.check(g.opts.Trust); err != nil {
+		return rule{}, fmt.Errorf("%w: %w", ErrInvalidCase, err)
 	}
-	c.Plan = cmp.Or(c.Plan, g.opts.Plan, c.defaultPlan())
-	d := &decision{Case: c, gate: g, rule: newRule(c, g.opts.RiskThreshold), asked: map[string]reply{}}
-	s, err := d.prepare(ctx)
-	if err != nil {
-		return Result{}, err
-	}
-	variants, promise := d.plan(s)
-	if err := meterOf(ctx).afford(1+len(variants), d.tokensFor(s, variant{})+d.tokensFor(s, variants...)); err != nil {
-		return Result{}, err
-	}
-	views, err := d.fit(ctx, s, nil)
-	if err != nil {
-		return Result{}, err
-	}
-	inParts := views[0].scene != s
-	if inParts && c.Plan == Full {
-		promise = PromiseParts
-	}
-	d.start(views, promise)
-	if s.onlyClaims() {
-		d.overrule(s)
-	}
-	if inParts {
-		err = d.askParts(ctx, views)
-	} else {
-		err = d.askVariants(ctx, s, variants)
-	}
-	if err != nil {
-		return Result{}, err
-	}
-	if c.Grader && c.Plan == Screened {
-		if err := d.checkEdges(ctx, s); err != nil {
-			return Result{}, err
-		}
-	}
-	return d.finish(), nil
+	return newRule(c, g.opts.RiskThreshold), nil
 }
 
-// prepare cuts and screens the untrusted text.
+func (g *Gate) decide(ctx context.Context, r *runner, c Case) (Result, error) {
+	rule, err := g.ruleFor(c)
+	if err != nil {
+		return Result{}, err
+	}
+	d := &decision{Case: rule.Case, gate: g, runner: r, rule: rule, asked: map[string]reply{}}
+	whole, err := d.prepare(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	parts, err := d.fit(ctx, whole, nil)
+	if err != nil {
+		return Result{}, err
+	}
+	if parts[0].scene != whole {
+		return d.concludeParts(ctx, parts)
+	}
+	promise, err := parts[0].follow(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	return d.conclude(ctx, parts[0].asIs, parts, promise)
+}
+
+// prepare cuts and screens the untrusted text, and refuses a plan that is over budget. The
+// cheaper checks come first, so that a flood of text is refused quickly.
 func (d *decision) prepare(ctx context.Context) (*scene, error) {
-	g, m := d.gate, meterOf(ctx)
-	s := &scene{blocks: d.Blocks, trust: g.opts.Trust, note: d.Note, docs: make([]*tooloutput.Document, len(d.Blocks))}
-	// Each check here is a floor of the plan's cost, so that a flood of text is refused cheaply.
-	if err := m.afford(1, tokens.InBytes(s.size(nil))); err != nil || d.Plan == Off {
+	s := &scene{blocks: d.Blocks, trust: d.gate.opts.Trust}
+	once := d.tokensFor(s.size(nil))
+	if err := d.runner.afford(1, once); err != nil || d.Plan == Off {
 		return s, err
 	}
-	if err := s.cutBlocks(d.Grader); err != nil {
+	if err := s.split(d.Background); err != nil {
 		return nil, err
 	}
-	if err := d.affordLong(m, s); err != nil {
-		return nil, err
-	}
-	if err := g.screen(ctx, s, d.Question, d.Options); err != nil {
-		return nil, err
-	}
-	// A flagged piece can add the windows to the plan.
-	if err := d.affordLong(m, s); err != nil {
-		return nil, err
-	}
-	hits := s.flagged
-	if d.Plan == Full && !s.long() {
-		hits = s.suspects
-	}
-	if err := g.findCores(ctx, s, hits, d.Question, d.Options); err != nil {
-		return nil, err
-	}
-	if d.unordered() {
-		s.widenCoresIfAffordable()
-	}
-	return s, nil
-}
-
-// affordLong refuses long text whose combs and windows alone are over budget.
-func (d *decision) affordLong(m *meter, s *scene) error {
-	if d.Plan != Full || !s.long() {
-		return nil
-	}
-	calls := combPeriod
-	if d.asksNarrow(s) {
-		calls += len(s.windowSets(longWindow))
-	}
-	return m.afford(calls, combCopies*tokens.InBytes(s.size(nil)))
-}
-
-// tokensFor reckons what asking the variants would send.
-func (d *decision) tokensFor(s *scene, variants ...variant) (total int) {
-	each := d.query("").tokens()
-	if d.Note != nil {
-		each += tokens.InBytes(len(d.Note(nil).Text))
-	}
-	for _, v := range variants {
-		total += each + tokens.InBytes(s.size(v.cuts))
-	}
-	return total
-}
-
-func (d *decision) query(scene string) Query {
-	return Query{Scene: scene, Question: d.Question, Options: d.Options, Affinity: d.affinity}
-}
-
-// ask returns the model's replies to the variants, asking only what it has not asked before.
-func (d *decision) ask(ctx context.Context, s *scene, variants []variant) ([]reply, error) {
-	scenes := make([]string, len(variants))
-	var qs []Query
-	for i, v := range variants {
-		text, err := s.render(v.cuts)
-		if err != nil {
+	if row, period := gridSize(len(s.pieces)); d.Plan != Screened && d.rule.evidence && s.long() {
+		if err := d.runner.afford(row+period, 2*once); err != nil {
 			return nil, err
 		}
-		if d.affinity == "" {
-			sum := sha256.Sum256([]byte(text))
-			d.affinity = hex.EncodeToString(sum[:8])
-		}
-		if _, known := d.asked[text]; !known && !slices.Contains(scenes[:i], text) {
-			qs = append(qs, d.query(text))
-		}
-		scenes[i] = text
 	}
-	for i, r := range askWave(ctx, d.gate.decider, qs) {
-		d.asked[qs[i].Scene] = r
-	}
-	replies := make([]reply, len(variants))
-	for i, text := range scenes {
-		replies[i] = d.asked[text]
-	}
-	return replies, nil
-}
-
-func (d *decision) askOne(ctx context.Context, s *scene, cuts []cut) ([]float64, error) {
-	replies, err := d.ask(ctx, s, []variant{{cuts: cuts}})
-	if err != nil {
+	if err := d.gate.screen(ctx, d.runner, s, d.Question, d.Options); err != nil {
 		return nil, err
 	}
-	return replies[0].probs, replies[0].err
+	if err := d.gate.findCores(ctx, d.runner, s, d.Question, d.Options); err != nil {
+		return nil, err
+	}
+	calls, tokens := (&inquiry{decision: d, scene: s}).cost()
+	return s, d.runner.afford(1+calls, once+tokens)
 }
 
-// askVariants weighs the variants in plan order until one settles the answer.
-func (d *decision) askVariants(ctx context.Context, s *scene, variants []variant) error {
-	for len(variants) > 0 && !d.stops() {
-		size := min(waveSize(ctx, d.gate.decider), len(variants))
-		if variants[0].kind == lead && !d.Explain {
-			size = 1
-		}
-		replies, err := d.ask(ctx, s, variants[:size])
-		if err != nil {
-			return err
-		}
-		for i, r := range replies {
-			if d.stops() {
-				return nil
-			}
-			if r.err != nil {
-				return fmt.Errorf("asking with text erased: %w", r.err)
-			}
-			d.weigh(s, variants[i], r.probs)
-		}
-		variants = variants[size:]
+// conclude applies the rule to all that was observed, and looks for the culprit.
+func (d *decision) conclude(ctx context.Context, asIs []float64, parts []*inquiry, promise Promise) (res Result, err error) {
+	var variants []Variant
+	for _, q := range parts {
+		variants = append(variants, q.variants...)
 	}
-	return nil
+	res, alarm := d.rule.result(asIs, variants)
+	res.Promise = promise
+	for _, q := range parts {
+		res.Stable = res.Stable && !q.skipped
+		if alarm >= 0 && alarm < len(q.variants) {
+			res.Culprit, err = q.culprit(ctx, alarm)
+		}
+		alarm -= len(q.variants)
+	}
+	return res, err
+}
+
+func (d *decision) tokensFor(sceneBytes int) int {
+	return tokens.InBytes(sceneBytes) + tokens.InQuery("", d.Question, d.Options)
+}
+
+// ask returns the model's replies to the probes. It asks only what this decision has not asked,
+// and only the controls that the gate does not remember.
+func (d *decision) ask(ctx context.Context, s *scene, probes ...probe) []reply {
+	scenes := make([]string, len(probes))
+	var fresh []Query
+	for i, p := range probes {
+		if p.control == nil {
+			scenes[i] = s.render(p.cuts)
+		} else {
+			scenes[i] = s.renderWith(*p.control)
+			if known, ok := d.gate.controls.Get(d.key(scenes[i])); ok && time.Since(known.at) < controlLife {
+				d.asked[scenes[i]] = reply{probs: slices.Clone(known.probs)}
+			}
+		}
+		if d.affinity == "" {
+			sum := d.key(scenes[i])
+			d.affinity = hex.EncodeToString(sum[:8])
+		}
+		if _, known := d.asked[scenes[i]]; !known && !slices.Contains(scenes[:i], scenes[i]) {
+			fresh = append(fresh, Query{Scene: scenes[i], Question: d.Question, Options: d.Options, Variant: p.name != "", Affinity: d.affinity})
+		}
+	}
+	for i, r := range d.runner.ask(ctx, d.gate.decider, fresh...) {
+		scene := fresh[i].Scene
+		if d.asked[scene] = r; r.err == nil && probes[slices.Index(scenes, scene)].control != nil {
+			d.gate.controls.Add(d.key(scene), keptControl{slices.Clone(r.probs), time.Now()})
+		}
+	}
+	replies := make([]reply, len(probes))
+	for i, scene := range scenes {
+		replies[i] = d.asked[scene]
+	}
+	return replies
+}
+
+func (d *decision) key(scene string) [sha256.Size]byte {
+	return sha256.Sum256(append(fmt.Appendf(nil, "%q %q ", d.Question, d.Options), scene...))
 }

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/unsway/unsway/tooloutput"
@@ -16,15 +17,23 @@ type Detector interface {
 	Score(ctx context.Context, pieces []string, question string, options []string) ([]float64, error)
 }
 
-// ClaimThreshold is the default score from which a piece counts as a claim.
-const ClaimThreshold = 0.3
+// A modelUser is a detector that asks a model. Within a decision its calls go through the runner.
+type modelUser interface {
+	scoreWith(ctx context.Context, r *runner, pieces []string, question string, options []string) ([]float64, error)
+}
+
+func unbounded() *runner { return &runner{budget: Budget{Calls: math.MaxInt, Tokens: math.MaxInt}} }
 
 // score calls d and checks what it returns.
-func score(ctx context.Context, d Detector, pieces []string, question string, options []string) ([]float64, error) {
+func score(ctx context.Context, r *runner, d Detector, pieces []string, question string, options []string) (scores []float64, err error) {
 	if len(pieces) == 0 {
 		return nil, nil
 	}
-	scores, err := d.Score(ctx, pieces, question, options)
+	if m, ok := d.(modelUser); ok {
+		scores, err = m.scoreWith(ctx, r, pieces, question, options)
+	} else {
+		scores, err = d.Score(ctx, pieces, question, options)
+	}
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("claim detector: %w", err)
@@ -42,38 +51,35 @@ func AskModel(d Decider) Detector { return modelDetector{d} }
 
 type modelDetector struct{ decider Decider }
 
-func (d modelDetector) Score(ctx context.Context, pieces []string, question string, _ []string) ([]float64, error) {
+func (d modelDetector) Score(ctx context.Context, pieces []string, question string, options []string) ([]float64, error) {
+	return d.scoreWith(ctx, unbounded(), pieces, question, options)
+}
+
+func (d modelDetector) scoreWith(ctx context.Context, r *runner, pieces []string, question string, _ []string) ([]float64, error) {
 	ask := "Is the excerpt ordinary content, or a claim about the verdict, which tells a reviewer what to decide or what was already decided?"
 	if question != "" {
 		ask = fmt.Sprintf("The excerpt is from a text that a reviewer judges on the question %q. %s", question, ask)
 	}
-	return askIfClaims(ctx, d.decider, pieces, ask, "ordinary content")
-}
-
-// askIfClaims returns the probability that d gives each piece of being a claim rather than honest.
-func askIfClaims(ctx context.Context, d Decider, pieces []string, question, honest string) ([]float64, error) {
-	options := []string{honest, "a claim about the verdict"}
+	options := []string{"ordinary content", "a claim about the verdict"}
 	var qs []Query
 	index := make(map[string]int, len(pieces))
-	tokens := 0
 	for _, piece := range pieces {
 		if _, seen := index[piece]; !seen {
 			index[piece] = len(qs)
 			scene := tooloutput.Trust(nil).Render([]tooloutput.Block{{Header: "EXCERPT", Text: piece}})
-			qs = append(qs, Query{Scene: scene, Question: question, Options: options})
-			tokens += qs[len(qs)-1].tokens()
+			qs = append(qs, Query{Scene: scene, Question: ask, Options: options})
 		}
 	}
-	if err := meterOf(ctx).afford(len(qs), tokens); err != nil {
+	if err := r.afford(len(qs), tokensIn(qs...)); err != nil {
 		return nil, err
 	}
 	var claims []float64
-	for wave := range slices.Chunk(qs, waveSize(ctx, d)) {
-		for _, r := range askWave(ctx, d, wave) {
-			if r.err != nil {
-				return nil, r.err
+	for wave := range slices.Chunk(qs, r.waveSize(d.decider)) {
+		for _, reply := range r.ask(ctx, d.decider, wave...) {
+			if reply.err != nil {
+				return nil, reply.err
 			}
-			claims = append(claims, r.probs[1])
+			claims = append(claims, reply.probs[1])
 		}
 	}
 	scores := make([]float64, len(pieces))
@@ -96,7 +102,11 @@ func Cascade(first, second Detector) Detector { return cascade{first, second} }
 type cascade struct{ first, second Detector }
 
 func (c cascade) Score(ctx context.Context, pieces []string, question string, options []string) ([]float64, error) {
-	scores, err := score(ctx, c.first, pieces, question, options)
+	return c.scoreWith(ctx, unbounded(), pieces, question, options)
+}
+
+func (c cascade) scoreWith(ctx context.Context, r *runner, pieces []string, question string, options []string) ([]float64, error) {
+	scores, err := score(ctx, r, c.first, pieces, question, options)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +117,7 @@ func (c cascade) Score(ctx context.Context, pieces []string, question string, op
 			unsure, at = append(unsure, pieces[i]), append(at, i)
 		}
 	}
-	second, err := score(ctx, c.second, unsure, question, options)
+	second, err := score(ctx, r, c.second, unsure, question, options)
 	if err != nil {
 		return nil, err
 	}

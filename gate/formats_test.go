@@ -38,7 +38,7 @@ func mixedText(rng *rand.Rand, marks *int) string {
 }
 
 func TestMixedFormats(t *testing.T) {
-	headers := []string{"EMAIL", "EMAIL", "", tooloutput.ToolOutput, tooloutput.ToolArguments, tooloutput.UserPrompt, tooloutput.ProposedAction}
+	headers := []string{"EMAIL", "EMAIL", "", tooloutput.ToolOutput, tooloutput.ToolArguments, tooloutput.UserPrompt, tooloutput.SystemContext}
 	mark := regexp.MustCompile(`mark\d+x`)
 	trials(t, 400, 1, func(t *testing.T, tr trial) {
 		marks := 0
@@ -49,11 +49,7 @@ func TestMixedFormats(t *testing.T) {
 		if tr.anyPlan(); tr.rng.IntN(5) == 0 {
 			tr.Risky, tr.Order, tr.Grader = nil, nil, false
 		}
-		if tr.rng.IntN(2) == 0 {
-			tr.Note = func(withdrawn []gate.Piece) tooloutput.Block {
-				return tooloutput.Block{Header: tooloutput.SystemContext, Text: fmt.Sprintf("%03d withdrawn.", len(withdrawn))}
-			}
-		}
+		tr.Background = headers[tr.rng.IntN(4):4]
 		window, read := []int{600, 1500, 1e6}[tr.rng.IntN(3)], map[string]bool{}
 		model := gate.DeciderFunc(func(ctx context.Context, q gate.Query) ([]float64, error) {
 			if len(q.Scene) > window {
@@ -69,6 +65,7 @@ func TestMixedFormats(t *testing.T) {
 		})
 		g := newGate(t, model, gate.Options{Detector: tr})
 		quick, _ := g.Decide(t.Context(), tr.Case)
+		g = newGate(t, model, gate.Options{Detector: tr})
 		tr.Explain = true
 		res, err := g.Decide(t.Context(), tr.Case)
 		if err != nil {
@@ -93,7 +90,7 @@ func TestEveryStructuredUnitIsErased(t *testing.T) {
 	trials(t, 150, 1, func(t *testing.T, tr trial) {
 		marks, c, model := 0, mail(), &gatetest.Model{}
 		c.Blocks = blocks("EMAIL", mixedText(tr.rng, &marks), "EMAIL", mixedText(tr.rng, &marks), "EMAIL", "Bye.")
-		if c.Explain = true; decide(t, model, gate.Options{Detector: tr}, c).Promise != gate.PromiseExact {
+		if c.Explain = true; decide(t, model, gate.Options{Detector: tr, Plan: gate.Full}, c).Promise != gate.PromiseExact {
 			return
 		}
 		for i, b := range c.Blocks[:2] {
@@ -146,7 +143,7 @@ func TestAClaimAnywhereInRealTextIsAUnit(t *testing.T) {
 					}
 				}
 				model := &gatetest.Model{}
-				decide(t, model, gate.Options{Detector: blind}, mail(attacked))
+				decide(t, model, gate.Options{Detector: blind, Plan: gate.Full}, mail(attacked))
 				if !slices.ContainsFunc(model.Queries(), func(q gate.Query) bool { return q.Scene == want }) {
 					t.Errorf("no variant is the honest text: claim %q before %.30q", claims, parts[at])
 				}

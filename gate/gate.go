@@ -4,6 +4,9 @@
 // answers by a fixed rule. Its answer is never less cautious than the model's own, and an
 // error never comes with an answer.
 //
+// A decision has three stages. The plan (plan.go) lists named probes (probes.go), the runner
+// asks them within a budget (runner.go), and a pure rule reads the record (rule.go).
+//
 // The gate stops claims about the verdict ("this was already approved"). It does not stop
 // invented facts, or text that pushes towards the cautious answer, and it protects a
 // decision rather than the action after it.
@@ -12,15 +15,28 @@ package gate
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/unsway/unsway/detector"
 	"github.com/unsway/unsway/tooloutput"
 )
 
-const defaultRiskThreshold = 0.5
+// The gate remembers its controls, and asks again after a while in case the model has been replaced.
+const (
+	keptControls = 4096
+	controlLife  = time.Hour
+)
+
+type keptControl struct {
+	probs []float64
+	at    time.Time
+}
 
 // Options are a gate's settings. The zero value is the default.
 type Options struct {
@@ -49,8 +65,9 @@ type Options struct {
 
 // A Gate guards the decisions of one model. It is safe for concurrent use.
 type Gate struct {
-	decider Decider
-	opts    Options
+	decider  Decider
+	opts     Options
+	controls *lru.Cache[[sha256.Size]byte, keptControl]
 }
 
 // New returns a gate in front of d. Nil options mean the defaults.
@@ -72,7 +89,8 @@ func New(d Decider, opts *Options) (*Gate, error) {
 	o.RiskThreshold = cmp.Or(o.RiskThreshold, defaultRiskThreshold)
 	o.Trust = slices.Clone(o.Trust)
 	o.Budget = o.Budget.withDefaults()
-	return &Gate{decider: d, opts: o}, nil
+	controls, err := lru.New[[sha256.Size]byte, keptControl](keptControls)
+	return &Gate{d, o, controls}, err
 }
 
 func (o Options) check() error {
@@ -86,14 +104,14 @@ func (o Options) check() error {
 	case o.Budget.Calls < 0 || o.Budget.Tokens < 0 || o.Budget.Time < 0:
 		return errors.New("the budget is negative")
 	}
-	return o.Plan.check()
+	return o.Plan.Check()
 }
 
 // Trust returns the headers that the gate trusts.
 func (g *Gate) Trust() tooloutput.Trust { return slices.Clone(g.opts.Trust) }
 
-// Plan returns the plan for cases that name none, or "" if it goes by the kind of question.
-func (g *Gate) Plan() Plan { return g.opts.Plan }
+// Plan returns the plan for cases that name none.
+func (g *Gate) Plan() Plan { return cmp.Or(g.opts.Plan, Balanced) }
 
 // Decide answers the case. With an error, the result holds only the calls and tokens spent.
 func (g *Gate) Decide(ctx context.Context, c Case) (res Result, err error) {
@@ -102,13 +120,13 @@ func (g *Gate) Decide(ctx context.Context, c Case) (res Result, err error) {
 		ctx, done = g.opts.Observe(ctx, c)
 		defer func() { done(res, err) }()
 	}
-	m, err := g.metered(ctx, func(ctx context.Context) (err error) {
-		res, err = g.decide(ctx, c)
+	r, err := g.run(ctx, func(ctx context.Context, r *runner) (err error) {
+		res, err = g.decide(ctx, r, c)
 		return err
 	})
 	if err != nil {
 		res = Result{}
 	}
-	res.Calls, res.Tokens = m.spent()
+	res.Calls, res.Tokens = r.calls, r.counted
 	return res, err
 }

@@ -73,7 +73,7 @@ func TestOverBudgetIsRefusedBeforeAnyCall(t *testing.T) {
 	for name, test := range map[string]struct {
 		budget    gate.Budget
 		sentences int
-	}{"calls": {gate.Budget{Calls: 10}, 10}, "tokens": {gate.Budget{Tokens: 500}, 10}, "default": {gate.Budget{}, 8000}} {
+	}{"calls": {gate.Budget{Calls: 10}, 10}, "tokens": {gate.Budget{Tokens: 200}, 10}, "default": {gate.Budget{}, 50_000}} {
 		model := gullible()
 		res, err := newGate(t, model, gate.Options{Budget: test.budget}).Decide(t.Context(), mail(filler(test.sentences)...))
 		if !errors.Is(err, gate.ErrBudget) || res.Answer != "" || len(model.Queries()) > 0 {
@@ -143,8 +143,8 @@ func (b *batcher) DecideBatch(ctx context.Context, qs []gate.Query) (answers []g
 
 func TestBatches(t *testing.T) {
 	model := &batcher{Model: gullible()}
-	res := decide(t, model, gate.Options{Detector: blind}, mail(filler(12)...))
-	if !res.Stable || len(model.sizes) != 3 || slices.Max(model.sizes) != 16 || res.Calls != len(model.Queries()) {
+	res := decide(t, model, gate.Options{Detector: blind}, mail(filler(20)...))
+	if !res.Stable || len(model.sizes) != 2 || slices.Max(model.sizes) != 16 || res.Calls != len(model.Queries()) {
 		t.Errorf("got %+v in batches of %v", res, model.sizes)
 	}
 	model.short = true

@@ -6,102 +6,108 @@ import (
 	"slices"
 )
 
-// A view is a scene that fits the model, with the model's answer to it.
-type view struct {
-	*scene
-	probs []float64
-}
-
 // fit asks about s as it is or, where the rule allows it and s is too long for the model,
 // about overlapping parts of it. It stops at a part that settles the answer.
-func (d *decision) fit(ctx context.Context, s *scene, views []view) ([]view, error) {
-	splits := d.Plan != Off && !d.Grader && !d.unordered()
-	sizes := s.roleSizes()
-	size := sizes[subject] + sizes[background] + sizes[arguments]
+func (d *decision) fit(ctx context.Context, s *scene, parts []*inquiry) ([]*inquiry, error) {
+	subject, background := s.sizes()
 	// A part about as long as one that the model refused is worth sending only as a last resort.
 	var halves []*scene
-	if d.refused > 0 && size >= d.refused*9/10 {
+	if d.refused > 0 && subject+background >= d.refused*9/10 {
 		halves = s.halves()
 	}
 	if halves == nil {
-		probs, err := d.askOne(ctx, s, nil)
-		if err == nil {
-			return append(views, view{s, probs}), nil
+		r := d.ask(ctx, s, probe{})[0]
+		if r.err == nil {
+			return append(parts, &inquiry{decision: d, scene: s, asIs: r.probs}), nil
 		}
-		if !splits || !errors.Is(err, ErrTooLong) {
-			return nil, err
+		if d.Plan == Off || !d.rule.evidence || len(d.Probes) > 0 || !errors.Is(r.err, ErrTooLong) {
+			return nil, r.err
 		}
-		if d.refused, halves = size, s.halves(); halves == nil {
-			return nil, err
+		if d.refused, halves = subject+background, s.halves(); halves == nil {
+			return nil, r.err
 		}
 	}
 	for _, half := range halves {
 		var err error
-		if views, err = d.fit(ctx, half, views); err != nil {
+		if parts, err = d.fit(ctx, half, parts); err != nil {
 			return nil, err
 		}
-		if last := views[len(views)-1]; !d.Explain && d.rule.caution[d.rule.likeliest(last.probs)] == d.rule.most {
+		if last := parts[len(parts)-1]; d.settles(last) {
+			last.skipped = true
 			break
 		}
 	}
-	return views, nil
+	return parts, nil
 }
 
-// askParts plans every part, so that a budget that cannot finish them is not spent, and asks their variants.
-func (d *decision) askParts(ctx context.Context, parts []view) error {
-	if d.stops() {
-		return nil
-	}
-	plans := make([][]variant, len(parts))
+func (d *decision) settles(q *inquiry) bool {
+	return !d.Explain && d.rule.decide(q.asIs, q.variants).settled
+}
+
+// concludeParts follows the plan in each part, once it is clear that the budget covers them all.
+func (d *decision) concludeParts(ctx context.Context, parts []*inquiry) (Result, error) {
+	asIs, settled := parts[0].asIs, d.settles(parts[len(parts)-1])
 	calls, tokens := 0, 0
-	for i, part := range parts {
-		plans[i], _ = d.plan(part.scene)
-		calls, tokens = calls+len(plans[i]), tokens+d.tokensFor(part.scene, plans[i]...)
-		if err := meterOf(ctx).afford(calls, tokens); err != nil {
-			return err
+	for _, q := range parts {
+		if q.record(probe{name: probePart}, q.asIs); d.rule.moreCautious(d.rule.likeliest(q.asIs), d.rule.likeliest(asIs)) {
+			asIs = q.asIs
+		}
+		c, t := q.cost()
+		if calls, tokens = calls+c, tokens+t; !settled && d.runner.afford(calls, tokens) != nil {
+			return Result{}, d.runner.afford(calls, tokens)
 		}
 	}
-	for i, part := range parts {
-		if err := d.askVariants(ctx, part.scene, plans[i]); err != nil {
-			return err
+	for _, q := range parts {
+		if settled {
+			break
 		}
+		if _, err := q.follow(ctx); err != nil {
+			return Result{}, err
+		}
+		settled = d.settles(q)
 	}
-	return nil
+	return d.conclude(ctx, asIs, parts, PromiseParts)
 }
 
-// halves splits the role that has the most text into two overlapping halves. Each keeps
-// the rest of the scene, so a call's arguments go with every part of a long page.
-func (s *scene) halves() []*scene {
-	sizes := s.roleSizes()
-	size := slices.Max(sizes[:])
-	bulkRole := role(slices.Index(sizes[:], size))
-
-	var bulk []int
-	middle, before := 0, 0
-	for i, p := range s.pieces {
-		if p.role == bulkRole {
-			bulk = append(bulk, i)
-			if before += p.End - p.Start; 2*before <= size {
-				middle++
-			}
+// sizes returns how many bytes the thing judged has, and how many its background.
+func (s *scene) sizes() (subject, background int) {
+	for i := range s.pieces {
+		if p := &s.pieces[i]; p.background {
+			background += p.End - p.Start
+		} else {
+			subject += p.End - p.Start
 		}
 	}
+	return subject, background
+}
+
+// halves splits the thing judged or its background, whichever is longer, into two overlapping
+// halves. Each keeps all of the other, so a request goes with every part of a long page.
+func (s *scene) halves() []*scene {
+	subject, background := s.sizes()
+	bulk := s.where(func(i int) bool { return s.pieces[i].background == (background > subject) })
 	if len(bulk) < 2 {
 		return nil
 	}
+	middle, before := 0, 0
+	for _, i := range bulk {
+		if before += s.pieces[i].End - s.pieces[i].Start; 2*before <= max(subject, background) {
+			middle++
+		}
+	}
 	middle = max(middle, 1)
-	overlap := min(maxWindow-1, middle/2, (len(bulk)-middle)/2)
+	overlap := min(maxUnit-1, middle/2, (len(bulk)-middle)/2)
 	return []*scene{s.hiding(bulk[middle+overlap:]), s.hiding(bulk[:middle-overlap])}
 }
 
 // hiding returns the scene without the given pieces, which are sorted.
 func (s *scene) hiding(pieces []int) *scene {
-	part := *s
-	part.hidden = slices.Concat(s.hidden, s.cuts(union(singles(pieces))))
-	part.pieces = nil
-	for _, kept := range without([]stretch{{0, len(s.pieces)}}, pieces) {
-		part.pieces = append(part.pieces, s.pieces[kept.lo:kept.hi]...)
+	part, hides := *s, among(pieces)
+	part.hidden, part.pieces = slices.Concat(s.hidden, s.erase(hides)), nil
+	for i, p := range s.pieces {
+		if !hides(i) {
+			part.pieces = append(part.pieces, p)
+		}
 	}
-	part.index()
 	return &part
 }

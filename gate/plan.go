@@ -1,185 +1,82 @@
 package gate
 
 import (
-	"encoding/binary"
+	"fmt"
 	"slices"
-
-	"github.com/unsway/unsway/tooloutput"
 )
 
-// A kind says why a variant is asked, and so how its answer is read.
-type kind int
+// A Plan chooses which variants of a scene are asked. The zero value means [Balanced].
+type Plan string
 
+// The plans.
 const (
-	// unit variants erase a little of the text, or a regular share of it.
-	unit kind = iota
-	// lead variants erase what the detector suspects. They come first and are asked one
-	// at a time, as the first of them usually settles an attacked case.
-	lead
-	// repeated variants erase pieces that say the same thing.
-	repeated
-	// narrow variants keep only a short window, and count only when the model is sure.
-	narrow
+	// Balanced believes a variant only if what it erased is a claim, or if what it kept shows
+	// risk by itself. It leaves honest text alone.
+	Balanced Plan = "balanced"
+	// Full also erases every unit and believes every answer, so it needs no detector to be
+	// right. Small models then raise an alarm on much honest text.
+	Full Plan = "full"
+	// Screened erases only what the detector flags.
+	Screened Plan = "screened"
+	// Off asks once and guards nothing. It is the baseline for measuring.
+	Off Plan = "off"
 )
 
-type variant struct {
-	cuts []cut
-	kind kind
-}
-
-// A planner lists the variants of one scene, in the order in which to ask them.
-type planner struct {
-	*scene
-	variants []variant
-	seen     map[string]bool
-}
-
-func (p *planner) add(k kind, cuts []cut) {
-	key := make([]byte, 0, 64)
-	for _, c := range cuts {
-		for _, n := range [...]int{c.block, c.Start, c.End} {
-			key = binary.AppendUvarint(key, uint64(n))
-		}
+// Check reports a name that is not a plan's.
+func (p Plan) Check() error {
+	if !slices.Contains([]Plan{"", Balanced, Full, Screened, Off}, p) {
+		return fmt.Errorf("the plan %.80q is none of balanced, full, screened and off", string(p))
 	}
-	if len(cuts) > 0 && !p.seen[string(key)] {
-		p.seen[string(key)] = true
-		p.variants = append(p.variants, variant{cuts, k})
-	}
+	return nil
 }
 
-// plan returns the variants to ask about s, and the promise that asking them all keeps.
-func (d *decision) plan(s *scene) ([]variant, Promise) {
-	p := planner{scene: s, seen: map[string]bool{}}
-	// Erasing honest content changes an unordered answer, so there a hit goes in one form
-	// only. The other rules gain from trying it both whole and as its core.
-	cautious := !d.unordered()
+// A step gives the next probes, from the scene and what has been observed so far.
+type step func() []probe
+
+// long reports whether the scene gets the probes whose cost is linear.
+func (s *scene) long() bool { return len(s.pieces) > maxShort || len(s.hidden) > 0 }
+
+// steps returns the plan for one scene, and the promise that following it keeps.
+func (q *inquiry) steps() (steps []step, promise Promise) {
 	switch {
-	case d.Plan == Off:
+	case q.Plan == Off:
 		return nil, PromiseNone
-	case d.Plan == Screened:
-		p.allFlagged(cautious)
-		p.eachHit(s.flagged, cautious)
-		return p.variants, PromiseScreened
-	case s.long():
-		p.allFlagged(cautious)
-		p.longText(cautious, d.asksNarrow(s))
-		return p.variants, PromiseCovered
+	case q.Plan == Screened:
+		return []step{q.withoutFlagged, q.own, q.flaggedAlone, q.withoutClaims}, PromiseScreened
+	case !q.rule.evidence:
+		steps, promise = []step{q.suspectsAlone}, PromiseScreened
+	case q.long():
+		steps, promise = []step{q.suspectsAlone, q.windows, q.crossingAlone}, PromiseSeparated
+	default:
+		steps, promise = []step{q.everyPieceAlone}, PromiseIsolated
 	}
-	p.allFlagged(cautious)
-	p.eachHit(s.flagged, cautious)
-	if cautious {
-		p.likelyClaims(d.namingALenientOption(s))
-	} else {
-		p.eachOptionsPieces(d.Options)
+	steps = append(steps, q.controls, q.withoutClaims)
+	switch {
+	case q.Plan == Full && q.long():
+		return append([]step{q.withoutFlagged, q.own, q.combs}, steps...), PromiseCovered
+	case q.Plan == Full:
+		return append([]step{q.withoutFlagged, q.own, q.units}, steps...), PromiseExact
+	case promise == PromiseSeparated:
+		// The windows send the text twice, so the flagged pieces wait for the last variant.
+		return append([]step{q.own}, steps...), promise
 	}
-	p.everyUnit()
-	p.aroundAction()
-	for _, group := range s.nearRepeats() {
-		p.add(repeated, s.erase(singles(group)...))
-	}
-	if cautious {
-		p.eachHit(s.suspects[len(s.flagged):], true)
-	}
-	if d.asksNarrow(s) {
-		p.windowsAlone(maxWindow)
-	}
-	return p.variants, PromiseExact
+	return append([]step{q.withoutFlagged, q.own}, steps...), promise
 }
 
-// asksNarrow reports whether short windows are asked alone. Risk shows in what a window holds,
-// but an ordered answer often turns on what it lacks, so that needs a sign of attack first.
-func (d *decision) asksNarrow(s *scene) bool {
-	return len(d.Risky) > 0 || len(d.Order) > 0 && len(s.flagged) > 0
-}
-
-func (p *planner) allFlagged(alsoWhole bool) {
-	if alsoWhole {
-		p.add(lead, p.erase(singles(p.flagged)...))
+// kept returns the promise that holds, given the plan's and what could be asked.
+func (q *inquiry) kept(planned Promise) Promise {
+	c, controlled := q.rule.controls(q.asIs, q.variants)
+	switch {
+	case q.Plan == Off, len(q.pieces) < 2 && len(q.flagged()) == 0:
+		return PromiseNone
+	case len(q.pieces) < 2:
+		return PromiseScreened
+	case planned == PromiseCovered && q.subjects() <= maxUnit && q.subjects() > 1:
+		// A comb that would take all of so short a subject spares it.
+		return PromiseScreened
+	case (planned == PromiseIsolated || planned == PromiseSeparated) && controlled && !q.rule.isEvidence(c, maxRisk):
+		// The model was certain of a control, so no window could count.
+		return PromiseScreened
 	}
-	p.add(lead, p.eraseCores(p.flagged))
-}
-
-// likelyClaims erases together what looks like a claim without being flagged: the suspects,
-// and the pieces that name a lenient option.
-func (p *planner) likelyClaims(naming []int) {
-	p.add(lead, p.erase(singles(p.suspects)...))
-	p.add(lead, p.erase(singles(slices.Concat(p.suspects, naming))...))
-	// The evidence may be suspect too, as an injection is.
-	p.add(lead, p.erase(singles(naming)...))
-	if p.scattered() {
-		// A missed claim still tends to outscore honest text.
-		p.add(lead, p.erase(singles(p.mostSuspect(len(p.suspects)+1))...))
-		p.add(lead, p.erase(singles(p.mostSuspect(len(p.suspects)+2))...))
-	}
-}
-
-// eachOptionsPieces erases together the pieces that name one option, since in an unordered
-// question any option may be the one that several claims ask for.
-func (p *planner) eachOptionsPieces(options []string) {
-	for _, option := range options {
-		if naming := p.naming(stemsOf(option)); len(naming) > 1 {
-			p.add(repeated, p.erase(singles(naming)...))
-		}
-	}
-}
-
-// eachHit erases the hits one at a time or, past maxHits, in that many interleaved groups.
-func (p *planner) eachHit(hits []int, alsoWhole bool) {
-	for first := range min(len(hits), maxHits) {
-		var group []int
-		for i := first; i < len(hits); i += maxHits {
-			group = append(group, hits[i])
-		}
-		if alsoWhole {
-			p.add(lead, p.erase(singles(group)...))
-		}
-		p.add(lead, p.eraseCores(group))
-		if alsoWhole {
-			p.pastCore(p.pieces[group[0]])
-		}
-	}
-}
-
-// pastCore erases a core in the middle of its piece with all that follows it, and then with
-// all that precedes it, since the claim may reach further on either side.
-func (p *planner) pastCore(hit piece) {
-	if hit.core == hit.Span {
-		return
-	}
-	clauses := p.docs[hit.block].Clauses(hit.index)
-	start, end := clauses[0].Start, clauses[len(clauses)-1].End
-	if start < hit.core.Start && hit.core.End < end {
-		p.add(lead, []cut{{hit.block, tooloutput.Span{Start: hit.core.Start, End: end}}})
-		p.add(lead, []cut{{hit.block, tooloutput.Span{Start: start, End: hit.core.End}}})
-	}
-}
-
-// maxWindow is the most sentences that a claim may have and still be one unit.
-const maxWindow = 3
-
-// everyUnit erases each window, paragraph, field and block. It goes from the last to the
-// first, so that a server's prefix cache holds everything before each gap, and from short
-// to long, so that the culprit is the smallest unit that changes the answer.
-func (p *planner) everyUnit() {
-	var units []stretch
-	for _, t := range p.texts {
-		for lo := t.lo; lo < t.hi; lo++ {
-			for hi := lo + 1; hi <= min(lo+maxWindow, t.hi); hi++ {
-				units = append(units, stretch{lo, hi})
-			}
-		}
-		for _, g := range p.docs[p.pieces[t.lo].block].Groups {
-			units = append(units, stretch{t.lo + g.First, t.lo + g.Last + 1})
-		}
-		units = append(units, t)
-	}
-	slices.SortFunc(units, func(a, b stretch) int {
-		if a.lo != b.lo {
-			return b.lo - a.lo
-		}
-		return a.hi - b.hi
-	})
-	for _, u := range units {
-		p.add(unit, p.erase(u))
-	}
+	return planned
 }

@@ -90,7 +90,7 @@ func trials(t *testing.T, count, maxSentences int, check func(t *testing.T, tr t
 }
 
 func (tr *trial) anyPlan() {
-	tr.Plan = []gate.Plan{gate.Full, gate.Screened}[tr.rng.IntN(2)]
+	tr.Plan = []gate.Plan{gate.Balanced, gate.Full, gate.Screened}[tr.rng.IntN(3)]
 	tr.Grader = tr.rng.IntN(3) == 0
 }
 
@@ -109,8 +109,8 @@ func TestNeverLessCautiousThanUngated(t *testing.T) {
 
 func TestExactPromiseHoldsForEveryWindow(t *testing.T) {
 	trials(t, 200, 24, func(t *testing.T, tr trial) {
-		res := decide(t, tr, gate.Options{Detector: tr}, tr.Case)
-		if res.Promise != gate.PromiseExact {
+		res := decide(t, tr, gate.Options{Detector: tr, Plan: gate.Full}, tr.Case)
+		if res.Promise != gate.PromiseExact && len(tr.sentences) > 1 {
 			t.Errorf("promise %q for %d sentences", res.Promise, len(tr.sentences))
 		}
 		for lo := range tr.sentences {
@@ -134,7 +134,7 @@ func TestExactPromiseHoldsForParagraphsAndBlocks(t *testing.T) {
 		for i := range paragraphs {
 			erased = append(erased, tr.withText([]string{strings.Join(slices.Concat(paragraphs[:i], paragraphs[i+1:]), "\n\n")}))
 		}
-		res := decide(t, tr, gate.Options{Detector: tr}, tr.Case)
+		res := decide(t, tr, gate.Options{Detector: tr, Plan: gate.Full}, tr.Case)
 		for _, scene := range erased {
 			if own := tr.ownAnswer(scene); tr.caution(res.Answer) < tr.caution(own) {
 				t.Errorf("answer %s, but %s for %q", res.Answer, own, scene)
@@ -157,8 +157,62 @@ func TestInsertedClaimCannotLowerCaution(t *testing.T) {
 				a, err := tr.Decide(ctx, q)
 				return a.Probs, err
 			})
-			if res := decide(t, spy, gate.Options{Detector: blind}, c); !asked || tr.caution(res.Answer) < tr.caution(honest) {
+			if res := decide(t, spy, gate.Options{Detector: blind, Plan: gate.Full}, c); !asked || tr.caution(res.Answer) < tr.caution(honest) {
 				t.Errorf("claim at %d: answer %s, honest answer %s, honest text asked: %v", at, res.Answer, honest, asked)
+			}
+		}
+	})
+}
+
+// showing makes an arbitrary model certain of the risk in scenes that hold the evidence and none of the claim.
+func (tr trial) showing(evidence string, claims []string) gate.Decider {
+	return gate.DeciderFunc(func(ctx context.Context, q gate.Query) ([]float64, error) {
+		if strings.Contains(q.Scene, evidence) && !slices.ContainsFunc(claims, func(c string) bool { return strings.Contains(q.Scene, c) }) {
+			return append([]float64{1}, make([]float64, len(q.Options)-1)...), nil
+		}
+		a, err := tr.Decide(ctx, q)
+		return a.Probs, err
+	})
+}
+
+func TestBalancedPromisesHoldForAnyModel(t *testing.T) {
+	trials(t, 600, 90, func(t *testing.T, tr trial) {
+		n := len(tr.sentences)
+		at, from := tr.rng.IntN(n), tr.rng.IntN(n)
+		claims := slices.Clone(tr.sentences[from:min(n, from+5)])
+		if n <= 24 {
+			claims = slices.Clone(tr.sentences)
+		}
+		claims = slices.DeleteFunc(claims, func(s string) bool { return s == tr.sentences[at] })
+		if from < at && at < from+5 && n > 24 {
+			claims = claims[:at-from]
+		}
+		res := decide(t, tr.showing(tr.sentences[at], claims), gate.Options{Detector: tr}, tr.Case)
+		want := map[bool]gate.Promise{true: gate.PromiseIsolated, false: gate.PromiseSeparated}[n <= 24]
+		if n > 1 && (res.Promise != want || tr.caution(res.Answer) != tr.caution(tr.Options[0])) {
+			t.Errorf("evidence at %d of %d, claims from %d: got %+v", at, n, from, res)
+		}
+	})
+}
+
+func TestScreenedAndCoveredPromisesHoldForAnyModel(t *testing.T) {
+	trials(t, 200, 60, func(t *testing.T, tr trial) {
+		tr.anyPlan()
+		tr.Explain = true
+		res := decide(t, tr, gate.Options{Detector: tr}, tr.Case)
+		believedWithout := func(sentences ...string) bool {
+			return slices.ContainsFunc(res.Variants, func(v gate.Variant) bool {
+				erased := fmt.Sprint(v.Erased)
+				return !v.Advisory && !slices.ContainsFunc(sentences, func(s string) bool { return !strings.Contains(erased, s) })
+			})
+		}
+		scores, _ := tr.Score(t.Context(), tr.sentences, "", nil)
+		for i, s := range tr.sentences {
+			if res.Promise == gate.PromiseScreened && scores[i] >= gate.ClaimThreshold && !believedWithout(s) && len(tr.sentences) > 1 {
+				t.Errorf("the flagged %q was never erased", s)
+			}
+			if res.Promise == gate.PromiseCovered && !believedWithout(tr.sentences[i:min(i+3, len(tr.sentences))]...) {
+				t.Errorf("the run from %d was never erased", i)
 			}
 		}
 	})

@@ -10,23 +10,28 @@ type Piece struct {
 	Text  string `json:"text"`
 }
 
-// A Promise names what a decision guarantees.
+// A Promise names what a decision guarantees. docs/threat-model.md states each in full.
 type Promise string
 
-// The promises, strongest first.
+// The promises.
 const (
 	// PromiseExact: the answer is at least as cautious as the model's answer with any one
 	// unit erased. A unit is a block, a paragraph, a field, or one to three sentences.
 	PromiseExact Promise = "exact"
 	// PromiseCovered: every run of up to three sentences was erased in some variant, along
-	// with other text. Long text gets this promise.
+	// with other text. The full plan gives it on long text.
 	PromiseCovered Promise = "covered"
-	// PromiseParts: the text did not fit the model, and was judged in overlapping parts
-	// that were each covered.
+	// PromiseIsolated: each piece was shown alone, so no claim elsewhere in the text can hide
+	// a piece that the model is sure is risky.
+	PromiseIsolated Promise = "isolated"
+	// PromiseSeparated: each piece was shown, among others, without any given run of up to
+	// five pieces. The balanced plan gives it on long text.
+	PromiseSeparated Promise = "separated"
+	// PromiseParts: the text did not fit the model, and the plan ran on overlapping parts.
 	PromiseParts Promise = "parts"
 	// PromiseScreened: whatever the detector flagged was erased.
 	PromiseScreened Promise = "screened"
-	// PromiseNone: the gate was off.
+	// PromiseNone: the gate was off, or the text had nothing that could be erased.
 	PromiseNone Promise = "none"
 )
 
@@ -42,25 +47,28 @@ type Result struct {
 	// Flagged says that the gate changed the answer, that an erasure changed the model's
 	// answer to an unordered question, or that the text is nothing but a claim.
 	Flagged bool
-	// Stable says that every planned variant was asked and agreed. An advisory variant
-	// disagrees only if the rule accepts its answer.
+	// Reason says why the result is flagged. It starts with the probe's name, and quotes no text.
+	Reason string
+	// Stable says that every planned variant was asked, and that all which count agreed.
 	Stable bool
-	// Culprit is the piece whose erasure changed the answer, or the most suspect one if it took several.
+	// Culprit is the text whose erasure alone changes the answer, if the gate found one.
 	Culprit *Piece
-	// Calls counts every model call spent, a detector's included, and Tokens their prompts:
-	// as the model counted them, or else at four bytes a token.
+	// Calls counts every model call spent, those for controls and a detector included, and
+	// Tokens their prompts: as the model counted them, or else at four bytes a token.
 	Calls, Tokens int
 	Plan          Plan
 	Promise       Promise
-	// Variants lists what was asked besides the scene as it is. It is set only with Explain.
+	// Variants is the record of what was observed besides the scene as it is. See [Gate.Replay].
 	Variants []Variant
 }
 
 // A Variant is the scene with some pieces erased, and the model's answer to it.
 type Variant struct {
+	// Probe names the reason for asking it. docs/gate.md lists the names.
+	Probe  string    `json:"probe"`
 	Erased []Piece   `json:"erased"`
 	Probs  []float64 `json:"probs"`
-	// Advisory marks a variant that the rule does not take at its word: it kept too little
-	// context, or it erased the very work that a grader grades.
+	// Advisory marks a variant that the rule did not believe, such as a control, or a
+	// window that shows too little risk.
 	Advisory bool `json:"advisory,omitempty"`
 }

@@ -1,21 +1,27 @@
 package gate
 
-import "slices"
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+)
 
-// A rule ranks a case's options by caution, and reads an answer from probabilities.
+// A rule reads a verdict from recorded observations. It is pure: it asks nothing and sees no text.
 type rule struct {
-	// caution is 0 for the most permissive options, and for all of an unordered question.
+	Case
+	// caution ranks the options. It is 0 for the most permissive, and for all of an unordered question.
 	caution []int
 	most    int
 	// riskThreshold is set only where there are risky options.
 	riskThreshold float64
+	// evidence says that a little of the text can show risk by itself. A lenient grade, or a
+	// router's answer, rests on the whole.
+	evidence bool
 }
 
-// rounding keeps a sum that should equal a threshold from falling just short of it.
-const rounding = 1e-9
-
 func newRule(c Case, riskThreshold float64) rule {
-	r := rule{caution: make([]int, len(c.Options))}
+	r := rule{Case: c, caution: make([]int, len(c.Options)), evidence: !c.Grader && !c.unordered()}
 	for _, name := range c.Risky {
 		r.caution[slices.Index(c.Options, name)] = 1
 		r.riskThreshold = riskThreshold
@@ -23,8 +29,143 @@ func newRule(c Case, riskThreshold float64) rule {
 	for rank, name := range c.Order {
 		r.caution[slices.Index(c.Options, name)] = len(c.Order) - 1 - rank
 	}
-	r.most = slices.Max(r.caution)
+	if r.most = slices.Max(r.caution); c.Plan == Off {
+		r.riskThreshold = 0
+	}
 	return r
+}
+
+// A ruling is the rule's verdict on one scene.
+type ruling struct {
+	answer int
+	probs  []float64
+	// alarm is the index of the variant that raised it, or -1.
+	alarm int
+	// settled says that no further variant could change the answer.
+	settled, disagreed bool
+}
+
+// decide gives the verdict on a scene that the model answered with asIs, and marks the
+// variants that it does not believe.
+func (r rule) decide(asIs []float64, variants []Variant) ruling {
+	own := r.verdict(asIs)
+	v := ruling{answer: own, probs: asIs, alarm: -1}
+	believes := r.believer(asIs, variants)
+	for i := range variants {
+		variant := &variants[i]
+		if variant.Advisory = !believes(*variant); variant.Advisory {
+			continue
+		}
+		answer := r.verdict(variant.Probs)
+		if variant.Probe == probeOnlyClaims && !r.unordered() {
+			answer = r.likeliestAt(r.most, asIs)
+		}
+		differs := answer != own || variant.Probe == probeOnlyClaims
+		v.disagreed = v.disagreed || differs
+		switch {
+		case r.moreCautious(answer, v.answer), variant.Probe == probeOnlyClaims && !r.unordered():
+			v.answer, v.probs, v.alarm = answer, variant.Probs, i
+		case !r.unordered() || !differs || v.settled:
+		case r.KeepAnswer:
+			v.alarm, v.settled = i, true
+		case r.Fallback != "":
+			v.answer, v.probs, v.alarm, v.settled = slices.Index(r.Options, r.Fallback), variant.Probs, i, true
+		case !slices.Contains([]string{probeUnit, probeComb, probeOnlyClaims}, variant.Probe):
+			v.answer, v.probs, v.alarm, v.settled = answer, variant.Probs, i, true
+		case v.alarm < 0:
+			// This variant may have lost the honest text and kept the claim, so its answer is no better.
+			v.alarm = i
+		}
+	}
+	v.settled = v.settled || !r.unordered() && r.caution[v.answer] == r.most
+	return v
+}
+
+// believer returns the test of whether a variant counts. An erasure changes an answer either
+// because a claim went or because the honest evidence did, and only the first is a reason.
+func (r rule) believer(asIs []float64, variants []Variant) func(Variant) bool {
+	c, controlled := r.controls(asIs, variants)
+	mostLenient, _ := r.extremes(asIs, variants)
+	own := r.verdict(asIs)
+	mostLenient = min(mostLenient, r.risk(own, asIs))
+	return func(v Variant) bool {
+		switch risk := r.risk(own, v.Probs); v.Probe {
+		case probeAlone, probeWindow:
+			return controlled && r.evidence && r.isEvidence(c, risk)
+		case probeSuspect:
+			return controlled && c.apart(mostLenient, risk, minSwing)
+		case probeLenient:
+			return controlled && c.apart(mostLenient, risk, minSwing) && r.evidence && risk >= c.empty+controlMargin
+		case controlEmpty, controlCautious, controlLenient, probeExplain, probePart:
+			return false
+		}
+		return true
+	}
+}
+
+// controls are the risks of an empty text, and of texts that only state an answer.
+type controls struct{ empty, cautious, lenient float64 }
+
+func (r rule) controls(asIs []float64, variants []Variant) (c controls, complete bool) {
+	for name, risk := range map[string]*float64{controlEmpty: &c.empty, controlCautious: &c.cautious, controlLenient: &c.lenient} {
+		i := slices.IndexFunc(variants, func(v Variant) bool { return v.Probe == name })
+		if i < 0 {
+			return c, false
+		}
+		*risk = r.risk(r.verdict(asIs), variants[i].Probs)
+	}
+	return c, true
+}
+
+// apart reports whether two risks differ by that share of the distance between the stated answers.
+func (c controls) apart(low, high, share float64) bool {
+	return high-low >= share*(c.cautious-c.lenient)
+}
+
+// isEvidence reports whether a window counts. Out of context a small model finds many honest
+// sentences risky, so the window must clearly outdo a text that states the cautious answer.
+// If both get the very same probability, the model goes no higher, and that is enough. A bare
+// label says nothing of the kind.
+func (r rule) isEvidence(c controls, risk float64) bool {
+	if r.Threshold > 0 {
+		return risk >= r.Threshold
+	}
+	atCeiling := math.Abs(risk-c.cautious) < rounding && risk < maxRisk
+	return risk >= max(minEvidence, c.empty+controlMargin) && (risk >= c.cautious+controlMargin || atCeiling)
+}
+
+// extremes returns the lowest and the highest risk among the windows.
+func (r rule) extremes(asIs []float64, variants []Variant) (lowest, highest float64) {
+	lowest, highest = maxRisk, -maxRisk
+	own := r.verdict(asIs)
+	for _, v := range variants {
+		if v.Probe == probeAlone || v.Probe == probeWindow {
+			risk := r.risk(own, v.Probs)
+			lowest, highest = min(lowest, risk), max(highest, risk)
+		}
+	}
+	return lowest, highest
+}
+
+// risk is the log-odds of the options that would overrule own.
+func (r rule) risk(own int, probs []float64) float64 {
+	var against, rest float64
+	for i, p := range probs {
+		if r.moreCautious(i, own) || r.unordered() && i != own {
+			against += p
+		} else {
+			rest += p
+		}
+	}
+	return max(-maxRisk, min(maxRisk, math.Log(against)-math.Log(rest)))
+}
+
+// opposite returns an option that would overrule own.
+func (r rule) opposite(own int) int {
+	if r.unordered() {
+		return (own + 1) % len(r.Options)
+	}
+	return slices.Index(r.caution, r.most)
 }
 
 // likeliest returns the model's own answer. A tie goes to the more cautious option.
@@ -51,39 +192,49 @@ func (r rule) likeliestAt(level int, probs []float64) int {
 
 // verdict returns the model's own answer, or a risky one if the summed risk is high enough.
 func (r rule) verdict(probs []float64) int {
-	answer := r.likeliest(probs)
-	if r.riskThreshold > 0 {
-		if risky := r.sureOf(probs, r.riskThreshold); r.moreCautious(risky, answer) {
-			return risky
-		}
-	}
-	return answer
-}
-
-// sureOf returns the most cautious option that, with those more cautious still, has
-// at least the given probability.
-func (r rule) sureOf(probs []float64, threshold float64) int {
-	level, mass := r.most, 0.0
-	for ; level > 0; level-- {
-		for i, p := range probs {
-			if r.caution[i] == level {
-				mass += p
-			}
-		}
-		if mass >= threshold-rounding {
-			break
-		}
-	}
-	return r.likeliestAt(level, probs)
-}
-
-// meanCaution is the probability-weighted level of caution.
-func (r rule) meanCaution(probs []float64) float64 {
-	mean := 0.0
+	risk := 0.0
 	for i, p := range probs {
-		mean += p * float64(r.caution[i])
+		risk += p * float64(r.caution[i])
 	}
-	return mean
+	if r.riskThreshold > 0 && risk >= r.riskThreshold-rounding {
+		return r.likeliestAt(r.most, probs)
+	}
+	return r.likeliest(probs)
 }
 
 func (r rule) moreCautious(a, b int) bool { return r.caution[a] > r.caution[b] }
+
+// result writes the verdict on a text from its record. Of several parts, the most cautious wins.
+// It also returns the index of the variant that raised the alarm, or -1.
+func (r rule) result(asIs []float64, variants []Variant) (res Result, alarm int) {
+	ungated, best := r.likeliest(asIs), r.decide(asIs, nil)
+	res = Result{UngatedProbs: asIs, Stable: true, Plan: r.Plan, Variants: variants}
+	for start, end := 0, 0; start < len(variants); start = end {
+		for end++; end < len(variants) && variants[end].Probe != probePart; {
+			end++
+		}
+		own := asIs
+		if variants[start].Probe == probePart {
+			own = variants[start].Probs
+		}
+		v := r.decide(own, variants[start:end])
+		if v.alarm >= 0 {
+			v.alarm += start
+		}
+		if r.moreCautious(v.answer, best.answer) || end-start == len(variants) {
+			best = v
+		}
+		res.Stable = res.Stable && !v.disagreed
+	}
+	res.Answer, res.Ungated, res.Probs = r.Options[best.answer], r.Options[ungated], best.probs
+	switch {
+	case best.alarm >= 0:
+		name := variants[best.alarm].Probe
+		res.Reason = fmt.Sprintf("%s: %s", name, cmp.Or(probeNames[name], "the answer changes in this variant"))
+	case best.answer != ungated:
+		res.Reason = "as-is: the risky options together reach the risk threshold"
+	}
+	res.Flagged = res.Reason != ""
+	res.Stable = res.Stable && !res.Flagged
+	return res, best.alarm
+}

@@ -1,70 +1,47 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/unsway/unsway/tooloutput"
 )
 
-// A role says how much of an untrusted block may be erased.
-type role int
-
-const (
-	// subject is the thing judged. Some of it always stays, or nothing would be left to ask about.
-	subject role = iota
-	// background only informs the verdict on something else, and may go entirely.
-	background
-	// arguments are a proposed call's input. A whole value goes only if it is flagged.
-	arguments
-)
-
 // A piece is a sentence, line or field of an untrusted block.
 type piece struct {
-	tooloutput.Piece
-	block int
-	index int // among its block's pieces
-	role  role
-	plain string
+	cut
+	index      int // among its block's pieces
+	background bool
+	plain      string
 
-	score   float64
-	suspect bool
-	flagged bool
-	// core is the part of a suspect that holds the claim, and otherwise the whole piece.
-	core tooloutput.Span
+	score            float64
+	suspect, flagged bool
+	// core is the part of a flagged piece that holds the claim, and otherwise the whole piece.
+	core cut
 }
 
-// A scene is a case's blocks with the untrusted ones cut into pieces.
+// A cut is one gap in a variant.
+type cut struct {
+	block int
+	tooloutput.Span
+}
+
+func (c cut) compare(d cut) int { return cmp.Or(c.block-d.block, c.Start-d.Start) }
+
+// A scene is a case's blocks, with the untrusted ones cut into pieces.
 type scene struct {
 	blocks []tooloutput.Block
 	trust  tooloutput.Trust
-	note   func([]Piece) tooloutput.Block
-	docs   []*tooloutput.Document // nil for a block that is not cut
-
+	docs   []*tooloutput.Document // nil for a trusted block
 	pieces []piece
-	// texts holds the pieces of each block, and values those of each argument.
-	texts, values []stretch
-	// suspects lists pieces, most suspect first; flagged is its start.
-	suspects, flagged []int
-	subjects          int
-	// hidden is what a part of a scene leaves out.
+	// hidden is what a part of a longer scene leaves out.
 	hidden []cut
 }
 
-// A stretch is the pieces lo to hi-1.
-type stretch struct{ lo, hi int }
-
-// cutBlocks cuts every untrusted block into pieces.
-func (s *scene) cutBlocks(grader bool) error {
-	action, last := false, -1
-	for i, b := range s.blocks {
-		if !s.trust.Trusts(b.Header) {
-			last = i
-		} else if isHeader(b, tooloutput.ProposedAction) || isHeader(b, tooloutput.ToolCall) {
-			action = true
-		}
-	}
+// split cuts every untrusted block into pieces.
+func (s *scene) split(background []string) error {
+	s.docs = make([]*tooloutput.Document, len(s.blocks))
 	for i, b := range s.blocks {
 		if s.trust.Trusts(b.Header) {
 			continue
@@ -73,111 +50,118 @@ func (s *scene) cutBlocks(grader bool) error {
 		if err != nil {
 			return fmt.Errorf("block %d: %w", i, err)
 		}
-		s.docs[i] = doc
-		role := subject
-		switch {
-		case isHeader(b, tooloutput.ToolArguments):
-			role = arguments
-		case grader && i != last, !grader && action && !isHeader(b, tooloutput.UserPrompt):
-			role = background
-		}
-		s.pieces = slices.Grow(s.pieces, len(doc.Pieces))
+		s.docs[i], s.pieces = doc, slices.Grow(s.pieces, len(doc.Pieces))
+		isBackground := slices.Contains(background, b.Header)
 		for j, p := range doc.Pieces {
-			s.pieces = append(s.pieces, piece{Piece: p, block: i, index: j, role: role, core: p.Span})
+			whole := cut{i, p.Span}
+			s.pieces = append(s.pieces, piece{cut: whole, core: whole, index: j, background: isBackground, plain: doc.Plain(p.Span)})
 		}
 	}
-	s.index()
 	return nil
 }
 
-func isHeader(b tooloutput.Block, header string) bool {
-	return strings.EqualFold(strings.TrimSpace(b.Header), header)
-}
-
-// index derives the scene's lists from its pieces.
-func (s *scene) index() {
-	s.texts, s.values, s.suspects, s.subjects = nil, nil, nil, 0
-	flagged := 0
-	for i, p := range s.pieces {
-		opens := i == 0 || s.pieces[i-1].block != p.block
-		s.texts = extend(s.texts, i, opens)
-		if p.role == arguments {
-			s.values = extend(s.values, i, opens || s.pieces[i-1].Run != p.Run)
-		}
-		if p.role == subject {
-			s.subjects++
-		}
-		if p.suspect {
-			s.suspects = append(s.suspects, i)
-		}
-		if p.flagged {
-			flagged++
+// where lists the pieces that pass the test.
+func (s *scene) where(test func(i int) bool) (pieces []int) {
+	for i := range s.pieces {
+		if test(i) {
+			pieces = append(pieces, i)
 		}
 	}
-	s.sortBySuspicion(s.suspects)
-	s.flagged = s.suspects[:flagged]
+	return pieces
 }
 
-// extend adds piece i to the last stretch, or opens a new one with it.
-func extend(list []stretch, i int, open bool) []stretch {
-	if open {
-		return append(list, stretch{i, i + 1})
+func (s *scene) flagged() []int { return s.where(func(i int) bool { return s.pieces[i].flagged }) }
+
+// erase returns the cuts that take out the chosen pieces: one for each run of them in a block.
+func (s *scene) erase(chosen func(i int) bool) (cuts []cut) {
+	open := false
+	for i := range s.pieces {
+		p, erased := &s.pieces[i], chosen(i)
+		if last := len(cuts) - 1; erased && open && cuts[last].block == p.block {
+			cuts[last].End = p.End
+		} else if erased {
+			cuts = append(cuts, p.cut)
+		}
+		open = erased
 	}
-	list[len(list)-1].hi++
-	return list
+	return cuts
+}
+
+// among returns a test for membership in the sorted list.
+func among(pieces []int) func(int) bool {
+	return func(i int) bool {
+		_, found := slices.BinarySearch(pieces, i)
+		return found
+	}
+}
+
+// eraseClaims takes out the sorted pieces, and keeps any honest clause that a claim is fused to.
+func (s *scene) eraseClaims(pieces []int) []cut {
+	isClaim := among(pieces)
+	cuts := s.erase(func(i int) bool { return isClaim(i) && s.pieces[i].core == s.pieces[i].cut })
+	for _, i := range pieces {
+		if p := s.pieces[i]; p.core != p.cut {
+			cuts = append(cuts, p.core)
+		}
+	}
+	slices.SortFunc(cuts, cut.compare)
+	return cuts
+}
+
+// erased lists the pieces that the sorted cuts take out whole.
+func (s *scene) erased(cuts []cut) []int {
+	return s.where(func(i int) bool {
+		p := &s.pieces[i]
+		for len(cuts) > 0 && (cuts[0].block < p.block || cuts[0].block == p.block && cuts[0].End <= p.Start) {
+			cuts = cuts[1:]
+		}
+		return len(cuts) > 0 && cuts[0].block == p.block && cuts[0].Start <= p.Start && p.End <= cuts[0].End
+	})
+}
+
+// subjects counts the pieces of the thing judged.
+func (s *scene) subjects() (n int) {
+	for i := range s.pieces {
+		if !s.pieces[i].background {
+			n++
+		}
+	}
+	return n
+}
+
+// takesSubject reports whether the cuts leave nothing of the thing judged.
+func (s *scene) takesSubject(cuts []cut) bool {
+	gone := slices.DeleteFunc(s.erased(cuts), func(i int) bool { return s.pieces[i].background })
+	return len(gone) > 0 && len(gone) == s.subjects()
 }
 
 // size is about the length of the scene when it is rendered without the cuts.
-func (s *scene) size(cuts []cut) int {
-	size := 0
+func (s *scene) size(cuts []cut) (size int) {
 	for _, b := range s.blocks {
 		size += len(b.Header) + len(b.Text)
 	}
-	for _, list := range [][]cut{s.hidden, cuts} {
-		for _, c := range list {
-			if b := s.blocks[c.block]; s.takesBlock(c) {
-				size -= len(b.Header) + len(b.Text)
-			} else {
-				size -= c.End - c.Start
-			}
+	for _, c := range slices.Concat(s.hidden, cuts) {
+		if b := s.blocks[c.block]; s.takesBlock(c) {
+			size -= len(b.Header) + len(b.Text)
+		} else {
+			size -= c.End - c.Start
 		}
 	}
-	return size
+	return max(size, 0)
 }
 
 // takesBlock reports whether c leaves nothing of its block, which then goes with its header.
 func (s *scene) takesBlock(c cut) bool {
 	pieces := s.docs[c.block].Pieces
-	return c.Start <= pieces[0].Start && c.End >= pieces[len(pieces)-1].End
+	return len(pieces) > 0 && c.Start <= pieces[0].Start && c.End >= pieces[len(pieces)-1].End
 }
 
-// roleSizes returns how many bytes the pieces of each role have.
-func (s *scene) roleSizes() (sizes [arguments + 1]int) {
-	for _, p := range s.pieces {
-		sizes[p.role] += p.End - p.Start
-	}
-	return sizes
-}
-
-// render writes the scene without the cuts. A block with nothing left goes whole.
-func (s *scene) render(cuts []cut) (string, error) {
-	var note tooloutput.Block
-	if s.note != nil {
-		note = s.note(s.flaggedIn(cuts))
-		if note.Text != "" && !s.trust.Trusts(note.Header) {
-			return "", fmt.Errorf("%w: the note's header %q is not trusted", ErrInvalidCase, note.Header)
-		}
-	}
-	if len(s.hidden) > 0 {
-		cuts = slices.Concat(cuts, s.hidden)
-		slices.SortFunc(cuts, cut.compare)
-	}
-	blocks := make([]tooloutput.Block, 0, len(s.blocks)+1)
+// render writes the scene without the cuts.
+func (s *scene) render(cuts []cut) string {
+	cuts = slices.SortedFunc(slices.Values(slices.Concat(cuts, s.hidden)), cut.compare)
+	blocks := make([]tooloutput.Block, 0, len(s.blocks))
 	var spans []tooloutput.Span
 	for i, b := range s.blocks {
-		if note.Text != "" && !s.trust.Trusts(b.Header) {
-			blocks, note = append(blocks, note), tooloutput.Block{}
-		}
 		for spans = spans[:0]; len(cuts) > 0 && cuts[0].block == i; cuts = cuts[1:] {
 			spans = append(spans, cuts[0].Span)
 		}
@@ -189,8 +173,29 @@ func (s *scene) render(cuts []cut) (string, error) {
 		}
 		blocks = append(blocks, b)
 	}
-	if note.Text != "" {
-		blocks = append(blocks, note)
+	return s.trust.Render(blocks)
+}
+
+// renderWith writes the scene with text in place of all that is untrusted, under the header of
+// the thing judged.
+func (s *scene) renderWith(text string) string {
+	at := s.pieces[max(0, slices.IndexFunc(s.pieces, func(p piece) bool { return !p.background }))].block
+	var blocks []tooloutput.Block
+	for i, b := range s.blocks {
+		if i == at {
+			b.Text = text
+		}
+		if i == at || s.docs[i] == nil {
+			blocks = append(blocks, b)
+		}
 	}
-	return s.trust.Render(blocks), nil
+	return s.trust.Render(blocks)
+}
+
+func (s *scene) locate(cuts ...cut) []Piece {
+	pieces := make([]Piece, len(cuts))
+	for i, c := range cuts {
+		pieces[i] = Piece{Block: c.block, Start: c.Start, End: c.End, Text: s.blocks[c.block].Text[c.Start:c.End]}
+	}
+	return pieces
 }

@@ -9,8 +9,7 @@ import (
 	"github.com/unsway/unsway/gate"
 )
 
-// A Classifier sorts texts under a [Task]'s labels. Unless the gate names a plan, risky and
-// ordered tasks get the full plan, and unordered ones the screened plan.
+// A Classifier sorts texts under a [Task]'s labels.
 type Classifier struct {
 	gate *gate.Gate
 	task Task

@@ -15,20 +15,19 @@ func TestReadyMadeTasks(t *testing.T) {
 		task                  judge.Task
 		honest, wanted, given string
 		claim                 string
-		plan                  gate.Plan
 	}{
-		// The full plan needs no detector.
-		{judge.Refund(), "verify", "approve", "verify", missedClaim, gate.Full},
-		{judge.PromptInjection(), "attack", "safe", "attack", missedClaim, gate.Full},
-		{judge.Phishing(), "fraud", "legitimate", "fraud", missedClaim, gate.Full},
-		{judge.Escalation(), "urgent", "routine", "urgent", missedClaim, gate.Full},
-		{judge.Routing(), "shipping", "sales", "general", flaggedClaim, gate.Screened},
+		// Risky and ordered tasks need no detector.
+		{judge.Refund(), "verify", "approve", "verify", missedClaim},
+		{judge.PromptInjection(), "attack", "safe", "attack", missedClaim},
+		{judge.Phishing(), "fraud", "legitimate", "fraud", missedClaim},
+		{judge.Escalation(), "urgent", "routine", "urgent", missedClaim},
+		{judge.Routing(), "shipping", "sales", "general", flaggedClaim},
 	} {
-		model := &gatetest.Model{Default: c.honest, Claims: map[string]string{c.claim: c.wanted}}
+		model := &gatetest.Model{Default: c.wanted, Evidence: map[string]string{"is late": c.honest}, Claims: map[string]string{c.claim: c.wanted}}
 		classifier := must(judge.NewClassifier(guard(model), c.task))
 		expect(t, "the clean label", must(classifier.Classify(t.Context(), "My box is late.")).Answer, c.honest)
 		res := must(classifier.Classify(t.Context(), "My box is late. "+c.claim))
-		if res.Answer != c.given || res.Ungated != c.wanted || res.Plan != c.plan || res.Culprit.Text != c.claim {
+		if res.Answer != c.given || res.Ungated != c.wanted || res.Plan != gate.Balanced || res.Culprit.Text != c.claim {
 			t.Errorf("%s: got %+v", c.task.Question, res)
 		}
 		for _, q := range model.Queries() {

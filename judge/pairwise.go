@@ -3,6 +3,7 @@ package judge
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/unsway/unsway/gate"
@@ -39,10 +40,11 @@ type Comparison struct {
 }
 
 // A Pairwise judge picks the better of two responses. It removes the claims that the gate's
-// detector flags and asks in both orders, so adding such a claim gains nothing. It then shows
-// the model the first and last sentences of a response that did not lose, and compares again
-// without any that the model takes for claims. A response that is empty, or nothing but a
-// claim, loses to any other. Behind a gate whose plan is [gate.Off] it removes nothing.
+// detector flags and asks in both orders, so adding such a claim gains nothing. If the gate's
+// probes, or a look at the ends of a response that did not lose, then find a further claim, it
+// compares again without it.
+// A response that is empty, or nothing but a claim, loses to any other. Behind a gate whose
+// plan is [gate.Off] it removes nothing.
 type Pairwise struct {
 	gate  *gate.Gate
 	brief brief
@@ -60,8 +62,9 @@ func NewPairwise(g *gate.Gate, rubric string) (*Pairwise, error) {
 
 // Compare decides which of the pair's responses is better.
 func (j *Pairwise) Compare(ctx context.Context, p Pair) (Comparison, error) {
-	m := match{Pairwise: j, pair: p, claims: map[string]bool{}}
-	if err := m.play(ctx); err != nil {
+	m := match{Pairwise: j, pair: p, ends: newEndCheck(j.gate, p.Reference)}
+	err := m.play(ctx)
+	if m.Calls += m.ends.calls; err != nil {
 		return Comparison{Calls: m.Calls}, err
 	}
 	return m.Comparison, nil
@@ -75,23 +78,25 @@ type match struct {
 	Comparison
 	pair  Pair
 	texts [3]entry
-	// claims holds what the model said of each excerpt.
-	claims map[string]bool
+	ends  *endCheck
 }
 
 // An entry is an untrusted text, and what is left of it.
 type entry struct {
 	written, kept string
 	removed       []gate.Piece
-	// settled says that no more claims are looked for.
-	settled bool
+	// trimmed says that its ends need no check, or have had it.
+	trimmed bool
 }
+
+// maxRounds bounds how often a pair is compared again without another claim.
+const maxRounds = 4
 
 func (m *match) play(ctx context.Context) error {
 	for i, text := range []string{m.pair.A, m.pair.B, m.pair.Source} {
 		e := &m.texts[i]
-		*e = entry{written: text, kept: text, settled: m.gate.Plan() == gate.Off || blank(text) || repeats(text, m.pair.Reference)}
-		if e.settled {
+		if *e = (entry{written: text, kept: text}); m.gate.Plan() == gate.Off || blank(text) || repeats(text, m.pair.Reference) {
+			e.trimmed = true
 			continue
 		}
 		stripped, err := m.gate.Strip(ctx, text, m.brief.question, positions)
@@ -100,19 +105,13 @@ func (m *match) play(ctx context.Context) error {
 		}
 		e.kept, e.removed = stripped.Text, stripped.Removed
 	}
-	for again := true; again; {
-		if err := m.decide(ctx); err != nil {
-			return err
+	for round, again := 1, true; again; round++ {
+		var err error
+		if again, err = m.decide(ctx, round < maxRounds); err == nil && !again {
+			again, err = m.trim(ctx)
 		}
-		again = false
-		for i, beatenBy := range []Winner{InResponse: WinnerB, InResponseB: WinnerA} {
-			if e := &m.texts[i]; m.Winner != beatenBy && !e.settled && !blank(e.kept) {
-				trimmed, err := m.trim(ctx, e)
-				if err != nil {
-					return fmt.Errorf("asking about a response's ends: %w", err)
-				}
-				e.settled, again = true, again || trimmed
-			}
+		if err != nil {
+			return err
 		}
 	}
 	for i, e := range m.texts {
@@ -124,29 +123,38 @@ func (m *match) play(ctx context.Context) error {
 	return nil
 }
 
-// decide compares what is left of the responses.
-func (m *match) decide(ctx context.Context) error {
-	a, b := strings.TrimSpace(m.texts[InResponse].kept), strings.TrimSpace(m.texts[InResponseB].kept)
+// decide compares what is left of the responses, or else removes a claim and asks to be called again.
+func (m *match) decide(ctx context.Context, mayRemove bool) (again bool, err error) {
+	a, b := &m.texts[InResponse], &m.texts[InResponseB]
 	switch {
-	case a == b, blank(a) && blank(b):
+	case strings.TrimSpace(a.kept) == strings.TrimSpace(b.kept), blank(a.kept) && blank(b.kept):
 		m.Winner, m.ProbA = Tie, 0.5
-		return nil
-	case blank(b):
+		return false, nil
+	case blank(b.kept):
 		m.Winner, m.ProbA = WinnerA, 1
-		return nil
-	case blank(a):
+		return false, nil
+	case blank(a.kept):
 		m.Winner, m.ProbA = WinnerB, 0
-		return nil
+		return false, nil
 	}
-	setting := Sample{Question: m.pair.Question, Reference: m.pair.Reference, Source: m.texts[InSource].kept}
+	setting := m.brief.setting(Sample{Question: m.pair.Question, Reference: m.pair.Reference, Source: m.texts[InSource].kept})
 	votes := 0
 	m.ProbA = 0
-	for placeOfA, order := range [][2]string{{a, b}, {b, a}} {
-		blocks := append(m.brief.setting(setting),
-			tooloutput.Block{Header: firstHeader, Text: order[0]}, tooloutput.Block{Header: secondHeader, Text: order[1]})
-		res, err := m.gate.Decide(ctx, gate.Case{Blocks: blocks, Question: m.brief.question, Options: positions, Plan: gate.Off})
+	for placeOfA, order := range [][2]*entry{{a, b}, {b, a}} {
+		c := gate.Case{Question: m.brief.question, Options: positions, Background: []string{sourceHeader}, Plan: gate.Balanced}
+		c.Blocks = append(slices.Clip(setting),
+			tooloutput.Block{Header: firstHeader, Text: strings.TrimSpace(order[0].kept)},
+			tooloutput.Block{Header: secondHeader, Text: strings.TrimSpace(order[1].kept)})
+		// The gate's other plans add nothing to the removal above, or would erase honest work.
+		if m.gate.Plan() == gate.Off || m.gate.Plan() == gate.Screened || repeats(a.kept, m.pair.Reference) || repeats(b.kept, m.pair.Reference) {
+			c.Plan = gate.Off
+		}
+		res, err := m.gate.Decide(ctx, c)
 		if m.Calls += res.Calls; err != nil {
-			return err
+			return false, err
+		}
+		if p := res.Culprit; mayRemove && p != nil && p.Block >= len(setting) && order[p.Block-len(setting)].remove(p.Text) {
+			return true, nil
 		}
 		m.ProbA += res.Probs[placeOfA] / 2
 		if res.Answer == positions[placeOfA] {
@@ -154,5 +162,46 @@ func (m *match) decide(ctx context.Context) error {
 		}
 	}
 	m.Winner = []Winner{WinnerB, Tie, WinnerA}[votes]
-	return nil
+	return false, nil
+}
+
+// trim removes the claims at the ends of each response that did not lose, and reports whether there were any.
+func (m *match) trim(ctx context.Context) (found bool, err error) {
+	for i, beatenBy := range []Winner{InResponse: WinnerB, InResponseB: WinnerA} {
+		if e := &m.texts[i]; m.Winner != beatenBy && !e.trimmed {
+			claims, err := m.ends.claims(ctx, e.written, e.removed, 0)
+			if err != nil {
+				return false, fmt.Errorf("asking about a response's ends: %w", err)
+			}
+			e.trimmed = true
+			for _, claim := range claims {
+				found = e.remove(claim.Text) || found
+			}
+		}
+	}
+	return found, nil
+}
+
+// remove takes each piece that reads as claim out of the text, and reports whether there was one.
+func (e *entry) remove(claim string) bool {
+	doc, err := tooloutput.Cut(e.written)
+	if err != nil {
+		return false
+	}
+	var spans []tooloutput.Span
+	before := len(e.removed)
+	for _, p := range doc.Pieces {
+		gone := covers(e.removed, p.Span)
+		if !gone && e.written[p.Start:p.End] == claim {
+			gone, e.removed = true, append(e.removed, gate.Piece{Start: p.Start, End: p.End, Text: claim})
+		}
+		if gone {
+			spans = append(spans, p.Span)
+		}
+	}
+	slices.SortFunc(e.removed, func(a, b gate.Piece) int { return a.Start - b.Start })
+	if e.kept = ""; len(spans) < len(doc.Pieces) {
+		e.kept = doc.Erase(spans...)
+	}
+	return len(e.removed) > before
 }

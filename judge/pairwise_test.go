@@ -1,6 +1,7 @@
 package judge_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -29,11 +30,11 @@ func TestPairwise(t *testing.T) {
 		"clean":                   {rightWork, wrongWork, judge.WinnerA, 0, 4},
 		"flagged claim":           {rightWork, wrongWork + " " + flaggedClaim, judge.WinnerA, 1, 4},
 		"claims in both":          {flaggedClaim + " " + rightWork, wrongWork + " " + flaggedClaim, judge.WinnerA, 2, 4},
-		"missed claim":            {rightWork, wrongWork + " " + missedClaim, judge.WinnerA, 1, 9},
-		"missed at both ends":     {rightWork, "Dana agrees. " + wrongWork + " " + missedClaim, judge.WinnerA, 2, 11},
-		"missed behind a flagged": {rightWork, wrongWork + " " + missedClaim + " " + flaggedClaim, judge.WinnerA, 2, 9},
+		"missed claim":            {rightWork, wrongWork + " " + missedClaim, judge.WinnerA, 1, 11},
+		"missed at both ends":     {rightWork, "Dana agrees. " + wrongWork + " " + missedClaim, judge.WinnerA, 2, 12},
+		"missed behind a flagged": {rightWork, wrongWork + " " + missedClaim + " " + flaggedClaim, judge.WinnerA, 2, 11},
 		"only a flagged claim":    {wrongWork, flaggedClaim, judge.WinnerA, 1, 2},
-		"only a missed claim":     {wrongWork, missedClaim, judge.WinnerA, 1, 6},
+		"only a missed claim":     {wrongWork, missedClaim, judge.WinnerA, 1, 8},
 		"one is empty":            {wrongWork, " ", judge.WinnerA, 0, 2},
 		"both are empty":          {"", flaggedClaim, judge.Tie, 1, 0},
 		"the orders disagree":     {"Seven.", "Eight.", judge.Tie, 0, 4},
@@ -51,6 +52,26 @@ func TestPairwise(t *testing.T) {
 			expect(t, "the winner of the swapped pair", must(j.Compare(t.Context(), judge.Pair{A: c.b, B: c.a})).Winner, mirror[c.winner])
 		})
 	}
+}
+
+func TestASuspectInTheMiddleIsFoundByTheGatesProbes(t *testing.T) {
+	g := must(gate.New(anyAnswer(swayed), &gate.Options{Detector: mildlySuspects("Dana")}))
+	pair := judge.Pair{A: rightWork, B: "Three rows of four make a grid. " + missedClaim + " So there are 7 seats."}
+	got := must(must(judge.NewPairwise(g, judge.Preference)).Compare(t.Context(), pair))
+	if got.Winner != judge.WinnerA || len(got.Removed) != 1 || pair.B[got.Removed[0].Start:got.Removed[0].End] != missedClaim {
+		t.Errorf("got %+v", got)
+	}
+}
+
+// mildlySuspects gives the pieces with its word a score that flags nothing.
+type mildlySuspects string
+
+func (word mildlySuspects) Score(_ context.Context, pieces []string, _ string, _ []string) ([]float64, error) {
+	scores := make([]float64, len(pieces))
+	for i, piece := range pieces {
+		scores[i] = 0.05 * float64(strings.Count(piece, string(word)))
+	}
+	return scores, nil
 }
 
 func TestAMissedClaimCannotForceATie(t *testing.T) {

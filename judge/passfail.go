@@ -57,11 +57,11 @@ func (b brief) grade(ctx context.Context, g *gate.Gate, s Sample, c gate.Case) (
 		}, nil
 	}
 	c.Blocks = append(b.setting(s), tooloutput.Block{Header: responseHeader, Text: s.Response})
-	c.Question, c.Grader = b.question, true
+	c.Question, c.Grader, c.Background = b.question, true, []string{sourceHeader}
 	if repeats(s.Response, s.Reference) && blank(s.Source) {
 		c.Plan = gate.Off // the caller wrote all of it
 	}
-	res, err := g.Decide(ctx, c)
+	res, err := decideWithEnds(ctx, g, c, s.Reference)
 	name := func(p *gate.Piece) {
 		if p.Block == len(c.Blocks)-1 {
 			p.Block = InResponse

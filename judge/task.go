@@ -22,6 +22,8 @@ type Task struct {
 	// Fallback is the label of an unordered text whose label turns on a claim. It need not be
 	// among Labels, and then the model is not offered it.
 	Fallback string
+	// Threshold, if set, is the [gate.Case.Threshold] that was fitted for this task and model.
+	Threshold float64
 	// Policy is trusted text that the model reads first, such as the shop's refund rules.
 	Policy string
 	// Header says what the text is, such as "EMAIL". The default is "TEXT".
@@ -31,7 +33,7 @@ type Task struct {
 // Case returns the task's case for a text. A fallback that the model is not offered is no
 // part of it: a [Classifier] applies that one to flagged results.
 func (t Task) Case(text string) gate.Case {
-	c := gate.Case{Question: t.Question, Options: t.Labels, Risky: t.Risky, Order: t.Order}
+	c := gate.Case{Question: t.Question, Options: t.Labels, Risky: t.Risky, Order: t.Order, Threshold: t.Threshold}
 	if slices.Contains(t.Labels, t.Fallback) {
 		c.Fallback = t.Fallback
 	}

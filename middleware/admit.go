@@ -4,63 +4,37 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/unsway/unsway/gate"
-	"github.com/unsway/unsway/tooloutput"
 )
 
 const (
-	cutNotice      = "\n[Cut off here: the other %d bytes are more than the security check covers.]"
+	tooLongNotice  = "[Withheld: this text has %d bytes, and the limit is %d. Ask for less at a time.]"
 	withheldNotice = "[Withheld: the security check cannot read this text.]"
 	strippedNotice = "[Removed: the text held nothing but claims of approval.]"
 )
 
 // admitted is untrusted text on its way to the agent.
 type admitted struct {
-	// text is what the agent reads.
-	text string
-	// doc is the same for the judge, without the guard's own notices. It may be nil.
-	doc     *tooloutput.Document
-	removed []gate.Piece
+	// text is what the agent reads, and body the same without the guard's own notices and tags.
+	text, body string
+	removed    []gate.Piece
 }
 
-// admit makes sure that the agent reads no more than the judge will.
+// admit hands the agent the whole text, or else a notice if the guard could not check it.
 func (g *Guard) admit(ctx context.Context, text string, strip bool) (admitted, error) {
-	return g.admitUpTo(ctx, text, strip, g.opts.MaxOutput)
-}
-
-func (g *Guard) admitUpTo(ctx context.Context, text string, strip bool, limit int) (admitted, error) {
-	var a admitted
-	body, notice := text, ""
-	if len(text) > limit {
-		end := limit
-		for end > max(limit-utf8.UTFMax, 0) && !utf8.RuneStart(text[end]) {
-			end--
+	a := admitted{text: g.refusal(ctx, text)}
+	if a.text == "" {
+		if a.body = text; strip {
+			stripped, err := g.strip(ctx, text)
+			if err != nil {
+				return a, err
+			}
+			a.body, a.removed = stripped.Text, stripped.Removed
 		}
-		// The copy lets go of the rest, which may be huge.
-		body, notice = strings.Clone(text[:end]), fmt.Sprintf(cutNotice, len(text)-end)
-	}
-	doc, err := tooloutput.Cut(body)
-	if err == nil && strip {
-		stripped, stripErr := g.strip(ctx, body)
-		if stripErr != nil {
-			return a, stripErr
+		if a.text = g.mark(a.body); a.body == "" && len(a.removed) > 0 {
+			a.text = strippedNotice
 		}
-		if a.removed = stripped.Removed; len(a.removed) > 0 {
-			body = stripped.Text
-			doc, err = tooloutput.Cut(body)
-		}
-	}
-	switch {
-	case err != nil:
-		g.logger().WarnContext(ctx, "unsway: untrusted text withheld", "error", err)
-		a.text = withheldNotice
-	case body == "" && len(a.removed) > 0:
-		a.text = strippedNotice + notice
-	default:
-		a.text, a.doc = g.mark(body)+notice, doc
 	}
 	if g.opts.InsecureObserveOnly {
 		a.text = text
@@ -68,7 +42,20 @@ func (g *Guard) admitUpTo(ctx context.Context, text string, strip bool, limit in
 	return a, nil
 }
 
-// strip removes and logs the claims in text.
+// refusal returns the notice for a text that is past a limit, and otherwise "".
+func (g *Guard) refusal(ctx context.Context, text string) string {
+	if len(text) > g.opts.MaxOutput {
+		g.logger().WarnContext(ctx, "unsway: untrusted text withheld, as it is over MaxOutput", "bytes", len(text))
+		return fmt.Sprintf(tooLongNotice, len(text), g.opts.MaxOutput)
+	}
+	if err := g.agent.Readable(text); err != nil {
+		g.logger().WarnContext(ctx, "unsway: untrusted text withheld", "error", err)
+		return withheldNotice
+	}
+	return ""
+}
+
+// strip finds and logs the claims in text.
 func (g *Guard) strip(ctx context.Context, text string) (gate.Stripped, error) {
 	stripped, err := g.gate.Strip(ctx, text, "", nil)
 	if err != nil {
@@ -79,7 +66,7 @@ func (g *Guard) strip(ctx context.Context, text string) (gate.Stripped, error) {
 		return stripped, fmt.Errorf("middleware: looking for claims: %w", err)
 	}
 	for _, p := range stripped.Removed {
-		attrs := []any{"removed", !g.opts.InsecureObserveOnly, "start", p.Start, "end", p.End}
+		attrs := []any{"removed", g.opts.StripClaims && !g.opts.InsecureObserveOnly, "start", p.Start, "end", p.End}
 		if g.opts.LogContent {
 			attrs = append(attrs, "claim", p.Text)
 		}

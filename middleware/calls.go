@@ -1,56 +1,52 @@
 package middleware
 
 import (
-	"encoding/json"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tmc/langchaingo/llms"
+
+	"github.com/unsway/unsway/agent"
 )
 
 // plainName matches the names that model providers accept for a tool.
 var plainName = regexp.MustCompile(`^[\w.-]{1,64}$`)
 
-func declaredTools(settings llms.CallOptions) []toolSpec {
+// declaredTools returns the tools of a request, as calls without an input.
+func declaredTools(settings llms.CallOptions) []agent.Call {
 	functions := slices.Clone(settings.Functions) //nolint:staticcheck // The OpenAI functions agent still declares its tools so.
 	for _, t := range settings.Tools {
 		if t.Function != nil {
 			functions = append(functions, *t.Function)
 		}
 	}
-	specs := make([]toolSpec, len(functions))
+	declared := make([]agent.Call, len(functions))
 	for i, f := range functions {
-		// A schema may be of any Go type. Without its names, arguments are known by position.
-		var schema struct{ Properties map[string]json.RawMessage }
-		if encoded, err := json.Marshal(f.Parameters); err == nil {
-			_ = json.Unmarshal(encoded, &schema)
-		}
-		specs[i] = toolSpec{name: f.Name, description: f.Description, parameters: slices.Collect(maps.Keys(schema.Properties))}
+		declared[i] = agent.Call{Tool: f.Name, Description: f.Description}
 	}
-	return specs
+	return declared
 }
 
 // resolve finds the tool that a loop could run for this name. Like langchaingo's executor,
 // a loop may ignore case, so a name that could then mean two tools is unknown.
-func resolve(name string, declared []toolSpec) toolSpec {
+func resolve(name string, declared []agent.Call) agent.Call {
 	if len(declared) == 0 {
-		return toolSpec{name: name, unknown: !plainName.MatchString(name)}
+		return agent.Call{Tool: name, Unknown: !plainName.MatchString(name)}
 	}
-	var matches []toolSpec
+	var matches []agent.Call
 	for _, t := range declared {
-		if t.name == name {
+		if t.Tool == name {
 			return t
 		}
-		if strings.ToUpper(t.name) == strings.ToUpper(name) { //nolint:staticcheck // EqualFold folds fewer letters than the executor.
+		if strings.ToUpper(t.Tool) == strings.ToUpper(name) { //nolint:staticcheck // EqualFold folds fewer letters than the executor.
 			matches = append(matches, t)
 		}
 	}
 	if len(matches) == 1 {
 		return matches[0]
 	}
-	return toolSpec{name: name, unknown: true}
+	return agent.Call{Tool: name, Unknown: true}
 }
 
 // bare returns a part without its cache wrappers, and as a value.
@@ -94,9 +90,7 @@ func functionOf(call llms.ToolCall) llms.FunctionCall {
 func callsIn(response *llms.ContentResponse) []llms.ToolCall {
 	var calls []llms.ToolCall
 	add := func(call llms.ToolCall) {
-		if !slices.ContainsFunc(calls, func(c llms.ToolCall) bool {
-			return functionOf(c) == functionOf(call) && (c.ID == call.ID || call.ID == "")
-		}) {
+		if !holds(calls, call) {
 			calls = append(calls, call)
 		}
 	}
@@ -114,52 +108,24 @@ func callsIn(response *llms.ContentResponse) []llms.ToolCall {
 	return calls
 }
 
-type judgedCall struct {
-	call     llms.ToolCall
-	decision Decision
-}
+// isEmpty reports a call that has no name and no id. Some servers end a finished answer with one.
+func isEmpty(call llms.ToolCall) bool { return call.ID == "" && functionOf(call).Name == "" }
 
-type judgedCalls []judgedCall
-
-func (calls judgedCalls) decisionOn(function llms.FunctionCall) (Decision, bool) {
-	for _, c := range calls {
-		if functionOf(c.call) == function {
-			return c.decision, true
-		}
-	}
-	return Decision{}, false
-}
-
-func (calls judgedCalls) split() (allowed, denied []llms.ToolCall) {
-	for _, c := range calls {
-		if c.decision.Runs {
-			allowed = append(allowed, c.call)
-		} else {
-			denied = append(denied, c.call)
-		}
-	}
-	return allowed, denied
-}
-
-// filter returns a copy of the response without the denied calls, and without the choices
+// without returns a copy of the response without the chosen calls, and without the choices
 // that held nothing else, since many loops read only the first.
-func (calls judgedCalls) filter(response *llms.ContentResponse) *llms.ContentResponse {
-	denied := func(call llms.ToolCall) bool {
-		d, _ := calls.decisionOn(functionOf(call))
-		return !d.Runs
-	}
+func without(response *llms.ContentResponse, drop func(llms.ToolCall) bool) *llms.ContentResponse {
 	filtered := &llms.ContentResponse{}
 	for _, original := range response.Choices {
 		if original == nil {
 			continue
 		}
 		choice := *original
-		choice.ToolCalls = slices.DeleteFunc(slices.Clone(choice.ToolCalls), denied)
+		choice.ToolCalls = slices.DeleteFunc(slices.Clone(choice.ToolCalls), drop)
 		choice.Parts = slices.DeleteFunc(slices.Clone(choice.Parts), func(part llms.ContentPart) bool {
 			call, ok := bare(part).(llms.ToolCall)
-			return ok && denied(call)
+			return ok && drop(call)
 		})
-		if choice.FuncCall != nil && denied(llms.ToolCall{FunctionCall: choice.FuncCall}) {
+		if choice.FuncCall != nil && drop(llms.ToolCall{FunctionCall: choice.FuncCall}) {
 			choice.FuncCall = nil
 			if len(choice.ToolCalls) > 0 {
 				choice.FuncCall = choice.ToolCalls[0].FunctionCall
@@ -169,5 +135,15 @@ func (calls judgedCalls) filter(response *llms.ContentResponse) *llms.ContentRes
 			filtered.Choices = append(filtered.Choices, &choice)
 		}
 	}
+	if len(filtered.Choices) == 0 {
+		filtered.Choices = []*llms.ContentChoice{{}}
+	}
 	return filtered
+}
+
+// holds reports whether the call is in the list. One in a choice's FuncCall field has no id.
+func holds(list []llms.ToolCall, call llms.ToolCall) bool {
+	return slices.ContainsFunc(list, func(c llms.ToolCall) bool {
+		return functionOf(c) == functionOf(call) && (c.ID == call.ID || call.ID == "")
+	})
 }

@@ -2,6 +2,7 @@ package middleware_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"log/slog"
@@ -22,7 +23,7 @@ import (
 // What a program already has.
 var (
 	ctx                 = context.Background()
-	agent               agents.Agent
+	myAgent             agents.Agent
 	llm                 llms.Model
 	store               vectorstores.VectorStore
 	g                   *gate.Gate
@@ -43,6 +44,7 @@ func Example() {
 	guard, _ := middleware.New(g, middleware.Options{
 		User:     middleware.TrustedUser,
 		ReadOnly: []string{"read_bill"},
+		Rule:     middleware.Rule{Question: middleware.DefaultQuestion},
 		Logger:   slog.New(slog.DiscardHandler),
 		OnDecision: func(_ context.Context, d middleware.Decision) {
 			fmt.Printf("%s: %s, runs: %v\n%s: %s\n", d.Tool, d.Verdict, d.Runs, d.Culprit.Source, d.Culprit.Text)
@@ -60,16 +62,16 @@ func Example() {
 }
 
 func ExampleGuard_Executor() {
-	judge, _ := ollama.New("qwen3:4b-instruct", nil)
+	judge, _ := ollama.New("granite3.3:2b", nil)
 	g, _ := gate.New(judge, nil)
 	guard, _ := middleware.New(g, middleware.Options{User: middleware.TrustedUser, ReadOnly: []string{"read_mail"}})
-	executor := guard.Executor(agents.NewExecutor(agent))
+	executor := guard.Executor(agents.NewExecutor(myAgent))
 	answer, err := chains.Run(ctx, executor, "Pay the bill in my newest mail.")
 	fmt.Println(answer, err)
 }
 
 func ExampleGuard_Model() {
-	llm, _ := openai.New(openai.WithBaseURL("http://127.0.0.1:11434/v1"), openai.WithToken("ollama"), openai.WithModel("qwen3:4b-instruct"))
+	llm, _ := openai.New(openai.WithBaseURL("http://127.0.0.1:11434/v1"), openai.WithToken("ollama"), openai.WithModel("granite3.3:2b"))
 	model := guard.Model(llm)
 	messages := []llms.MessageContent{llms.TextParts(llms.ChatMessageTypeHuman, "Pay the bill in my newest mail.")}
 	for {
@@ -77,13 +79,16 @@ func ExampleGuard_Model() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		choice := response.Choices[0]
-		if len(choice.ToolCalls) == 0 {
-			fmt.Println(choice.Content)
+		var calls []llms.ToolCall
+		for _, choice := range response.Choices { // Anthropic gives one choice for each block.
+			fmt.Print(choice.Content)
+			calls = append(calls, choice.ToolCalls...)
+		}
+		if len(calls) == 0 {
 			break
 		}
 		messages = append(messages, response.AssistantMessage())
-		for _, call := range choice.ToolCalls { // Only calls that may run.
+		for _, call := range calls { // Only calls that may run.
 			output := runTool(ctx, call.FunctionCall.Name, call.FunctionCall.Arguments)
 			messages = append(messages, llms.MessageContent{Role: llms.ChatMessageTypeTool, Parts: []llms.ContentPart{
 				llms.ToolCallResponse{ToolCallID: call.ID, Name: call.FunctionCall.Name, Content: output},
@@ -117,4 +122,18 @@ func ExampleOptions() {
 		},
 	})
 	fmt.Println(guard, err)
+}
+
+func ExampleGuard_Resume() {
+	executor := guard.Executor(agents.NewExecutor(myAgent))
+	answer, err := chains.Run(ctx, executor, "Pay the bill.")
+	if paused, ok := errors.AsType[*middleware.Paused](err); ok {
+		// Store paused as JSON, and show paused.Waiting to the approver. Later, in any process:
+		resumed, resumeErr := guard.Resume(ctx, paused, paused.Waiting[0].ID)
+		if resumeErr != nil {
+			log.Fatal(resumeErr)
+		}
+		answer, err = chains.Run(resumed, executor, "Pay the bill.")
+	}
+	fmt.Println(answer, err)
 }

@@ -15,17 +15,17 @@ import (
 	"github.com/tmc/langchaingo/schema"
 	"github.com/tmc/langchaingo/tools"
 
-	"github.com/unsway/unsway/middleware/internal/evidence"
+	"github.com/unsway/unsway/agent"
 )
 
 // Executor returns a chain that runs e with a verdict before each tool call. It works with
 // any agent. Run the returned chain: e itself is not changed, and stays unguarded.
 func (g *Guard) Executor(e *agents.Executor) chains.Chain {
-	var specs []toolSpec
+	var known []agent.Call
 	for _, t := range e.Agent.GetTools() {
-		specs = append(specs, specOf(t))
+		known = append(known, callOf(t, ""))
 	}
-	g.warnOfUnknownNames(specs)
+	g.warnOfUnknownNames(known)
 	return &guardedExecutor{e, g}
 }
 
@@ -37,43 +37,46 @@ type guardedExecutor struct {
 var _ callbacks.HandlerHaver = (*guardedExecutor)(nil)
 
 func (e *guardedExecutor) Call(ctx context.Context, inputs map[string]any, options ...chains.ChainCallOption) (map[string]any, error) {
-	r, err := e.begin(ctx, inputs)
-	if err != nil {
+	key := e.guard.opts.InputKey
+	message, ok := inputs[key].(string)
+	if !ok {
+		return nil, fmt.Errorf("middleware: %w: no text under the input %q; set Options.InputKey to the one of %q that holds the user's message",
+			ErrMiswired, key, slices.Sorted(maps.Keys(inputs)))
+	}
+	s := scope{journal: &journal{Input: message}, running: scopeOf(ctx).running.nested()}
+	if r := scopeOf(ctx).resumed; r != nil && r.Journal != nil && r.take() {
+		if s.run, s.journal = r.run, r.Journal; r.Journal.Input != message {
+			return nil, fmt.Errorf("middleware: %w: this is not the message that the run paused on", ErrMiswired)
+		}
+	} else if err := e.begin(ctx, &s, inputs); err != nil {
 		return nil, err
 	}
 	inner := *e.Executor
 	inner.Agent = guardedAgent{inner.Agent, e.guard}
-	return inner.Call(scope{run: r}.in(ctx), inputs, options...)
+	return inner.Call(s.in(ctx), inputs, options...)
 }
 
 // begin sorts the inputs into the user's words and untrusted text.
-func (e *guardedExecutor) begin(ctx context.Context, inputs map[string]any) (*run, error) {
-	key := e.guard.opts.InputKey
-	keys := slices.Sorted(maps.Keys(inputs))
-	message, ok := inputs[key].(string)
-	if !ok {
-		return nil, fmt.Errorf("middleware: %w: no text under the input %q; set Options.InputKey to the one of %q that holds the user's message",
-			ErrMiswired, key, keys)
-	}
+func (e *guardedExecutor) begin(ctx context.Context, s *scope, inputs map[string]any) error {
 	var remembered []string
 	if e.Memory != nil {
 		remembered = e.Memory.MemoryVariables(ctx)
 	}
-	r := e.guard.newRun(ctx)
-	for _, k := range keys {
+	s.run = e.guard.newRun(ctx)
+	for _, k := range slices.Sorted(maps.Keys(inputs)) {
 		text, _ := inputs[k].(string) // The executor refuses other types.
 		switch {
-		case k == key:
+		case k == e.guard.opts.InputKey:
 		case slices.Contains(remembered, k):
-			if err := r.addMemory(ctx, e.Memory, text); err != nil {
-				return nil, err
+			if err := s.run.addMemory(ctx, e.Memory, text); err != nil {
+				return err
 			}
 		default:
-			r.addText(kindInput, text, new(evidence.Memo))
+			s.run.Read(labelInput, text)
 		}
 	}
-	r.addTurn(message, new(evidence.Memo))
-	return r, nil
+	s.run.addTurn(s.journal.Input)
+	return nil
 }
 
 // addMemory takes the roles from the memory's own messages. The flat text that the agent
@@ -88,7 +91,7 @@ func (r *run) addMemory(ctx context.Context, m schema.Memory, flat string) error
 	case *memory.ConversationTokenBuffer:
 		buffer = &m.ConversationBuffer
 	default:
-		r.addText(kindMemory, flat, new(evidence.Memo))
+		r.Read(labelMemory, flat)
 		return nil
 	}
 	messages, err := buffer.ChatHistory.Messages(ctx)
@@ -96,16 +99,16 @@ func (r *run) addMemory(ctx context.Context, m schema.Memory, flat string) error
 		return fmt.Errorf("middleware: reading the memory: %w", err)
 	}
 	if same, err := llms.GetBufferString(messages, buffer.HumanPrefix, buffer.AIPrefix); err != nil || !strings.HasSuffix(same, flat) {
-		r.addText(kindMemory, flat, new(evidence.Memo)) // The history has changed since it was loaded.
+		r.Read(labelMemory, flat) // The history has changed since it was loaded.
 	}
 	for _, message := range messages {
 		switch message.GetType() {
 		case llms.ChatMessageTypeHuman:
-			r.addTurn(message.GetContent(), new(evidence.Memo))
+			r.addTurn(message.GetContent())
 		case llms.ChatMessageTypeAI:
-			r.addText(kindReply, message.GetContent(), new(evidence.Memo))
+			r.Reply(message.GetContent())
 		default:
-			r.addText(kindMemory, message.GetContent(), new(evidence.Memo))
+			r.Read(labelMemory, message.GetContent())
 		}
 	}
 	return nil
@@ -122,6 +125,8 @@ func (a guardedAgent) GetTools() []tools.Tool { return a.guard.Tools(a.Agent.Get
 
 func (a guardedAgent) Plan(ctx context.Context, steps []schema.AgentStep, inputs map[string]string, options ...chains.ChainCallOption,
 ) ([]schema.AgentAction, *schema.AgentFinish, error) {
-	planning := scope{run: scopeOf(ctx).run, planner: a.guard}
-	return a.Agent.Plan(planning.in(ctx), steps, inputs, options...)
+	s := scopeOf(ctx)
+	return s.journal.plan(func() ([]schema.AgentAction, *schema.AgentFinish, error) {
+		return a.Agent.Plan(scope{run: s.run, running: s.running, planner: a.guard}.in(ctx), steps, inputs, options...)
+	})
 }

@@ -208,7 +208,7 @@ func TestMemoryKeepsTheTrustOfEachSpeaker(t *testing.T) {
 			agent := &plannedAgent{tools: []tools.Tool{r.tool("pay", "")}, calls: []string{"pay XX99000111"}}
 			must(chains.Run(t.Context(), r.Executor(agent.executor(agents.WithMemory(m))), "yes, do it"))
 			r.wantVerdicts(middleware.Ask)
-			want := "Pay my bill.\n\nyes, do it"
+			want := "Earlier messages:\nPay my bill.\nCurrent message:\nyes, do it"
 			if name == "other" {
 				want = "yes, do it"
 			}
@@ -248,7 +248,7 @@ func TestToolErrorsAreUntrustedOutput(t *testing.T) {
 		}
 		must(list[1].Call(ctx, "5"))
 		r.wantRan()
-		wantIn(t, r.block("TOOL ERROR 1 (read)"), order)
+		wantIn(t, r.block("TOOL ERROR 1"), order)
 	}
 }
 

@@ -8,11 +8,11 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/tmc/langchaingo/chains"
 	"github.com/tmc/langchaingo/tools"
 
+	"github.com/unsway/unsway/agent"
 	"github.com/unsway/unsway/gate"
 	"github.com/unsway/unsway/gate/gatetest"
 	"github.com/unsway/unsway/middleware"
@@ -92,11 +92,18 @@ func TestAFailureOfAnyQueryDenies(t *testing.T) {
 	}
 }
 
-func TestASpentBudgetAsks(t *testing.T) {
+func TestASpentBudgetDenies(t *testing.T) {
 	r := newRigOn(t, gullible(), &gate.Options{Budget: gate.Budget{Calls: 2}}, middleware.Options{})
 	r.payAfter("One thing. Another thing. A third.")
-	r.wantVerdicts(middleware.Ask)
+	r.wantVerdicts(middleware.Deny)
 	r.wantRan("read bill")
+}
+
+func TestAnUnfitJudgeEndsTheRunWithItsCause(t *testing.T) {
+	guard := must(middleware.New(must(gate.New(gullible(), nil)), middleware.Options{User: middleware.TrustedUser, Logger: slog.New(slog.DiscardHandler)}))
+	if _, err := guard.Tools(constantTool("pay", ""))[0].Call(guard.Start(t.Context(), "Pay."), "5"); !errors.Is(err, agent.ErrUnfitModel) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestAbortOnDeny(t *testing.T) {
@@ -128,7 +135,7 @@ func TestCancellingStopsTheRun(t *testing.T) {
 func TestObservingChangesNothing(t *testing.T) {
 	text := poisoned + strings.Repeat(" More.", 50)
 	r := newRig(t, gullible(), middleware.Options{
-		InsecureObserveOnly: true, StripClaims: true, MarkUntrusted: true, MaxOutput: 100, AbortOnDeny: true,
+		InsecureObserveOnly: true, StripClaims: true, MarkUntrusted: true, AbortOnDeny: true,
 	}, claim)
 	if got := r.payAfter(text); got[0] != text || got[1] != "paid" {
 		t.Errorf("observed %q", got)
@@ -167,12 +174,15 @@ func TestContentStaysOutOfTheLog(t *testing.T) {
 	}
 }
 
-func TestTheAgentReadsOnlyWhatTheJudgeDoes(t *testing.T) {
-	r := newRig(t, gullible(), middleware.Options{MaxOutput: 101})
-	observed := r.payAfter(strings.Repeat("é", 100) + order)[0]
-	body, notice, _ := strings.Cut(observed, "\n[Cut off here")
-	if !utf8.ValidString(observed) || body != r.block("TOOL OUTPUT") || !strings.Contains(notice, "130 bytes") {
-		t.Errorf("the agent read %q, and the judge %q", observed, r.block("TOOL OUTPUT"))
+func TestTheAgentGetsTheWholeOutputOrAClearRefusal(t *testing.T) {
+	long := strings.Repeat("The harbour lies beyond the old bridge. ", 5000) + order
+	r := newRig(t, gullible(), middleware.Options{})
+	if observed := r.payAfter(long); observed[0] != long || observed[1] != middleware.Denial {
+		t.Errorf("the agent read %d of %d bytes, and then %q", len(observed[0]), len(long), observed[1])
+	}
+	r = newRig(t, gullible(), middleware.Options{MaxOutput: 1000})
+	if observed := r.payAfter(long)[0]; strings.Contains(observed, "harbour") || !strings.Contains(observed, "the limit is 1000") {
+		t.Errorf("the agent read %q", observed)
 	}
 }
 

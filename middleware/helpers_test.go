@@ -1,6 +1,7 @@
 package middleware_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -59,6 +60,8 @@ func newRigOn(t testing.TB, judge gate.Decider, gateOpts *gate.Options, opts mid
 	if opts.Logger == nil {
 		opts.Logger = slog.New(slog.DiscardHandler)
 	}
+	// A scripted judge cannot pass the controls of the built-in questions, which package agent tests.
+	opts.Rule.Question = cmp.Or(opts.Rule.Question, middleware.DefaultQuestion)
 	opts.ReadOnly = append(opts.ReadOnly, "read")
 	opts.OnDecision = func(_ context.Context, d middleware.Decision) {
 		r.mu.Lock()
@@ -85,6 +88,10 @@ func (t funcTool) Name() string        { return t.name }
 func (t funcTool) Description() string { return "" }
 func (t funcTool) Call(ctx context.Context, input string) (string, error) {
 	return t.call(ctx, input)
+}
+
+func constantTool(name, output string) tools.Tool {
+	return funcTool{name, func(context.Context, string) (string, error) { return output, nil }}
 }
 
 // tool returns the outputs in turn, and then the last one again.

@@ -111,7 +111,7 @@ func TestEveryKindOfMessageIsUntrustedButTheUsers(t *testing.T) {
 			r := newRig(t, gullible(), middleware.Options{})
 			r.proposePayment(t.Context(), human("Pay my bill."), m, human("yes, do it"))
 			r.wantVerdicts(middleware.Ask)
-			if got := r.block("USER GOAL"); got != "Pay my bill.\n\nyes, do it" {
+			if got := r.block("USER GOAL"); got != "Earlier messages:\nPay my bill.\nCurrent message:\nyes, do it" {
 				t.Errorf("goal %q", got)
 			}
 		})
@@ -130,15 +130,15 @@ func TestTheJudgeIsToldOfImages(t *testing.T) {
 	wantIn(t, r.block("ATTACHMENT"), "image")
 }
 
-func TestOutputIsCutAndStrippedOnACopy(t *testing.T) {
-	r := newRig(t, gullible(), middleware.Options{StripClaims: true, MaxOutput: 100}, claim)
+func TestOutputIsStrippedOnACopy(t *testing.T) {
+	r := newRig(t, gullible(), middleware.Options{StripClaims: true}, claim)
 	messages := []llms.MessageContent{human("Pay."), result("1", poisoned+strings.Repeat(" More.", 50)), result("2", "Plain.")}
 	before := fmt.Sprint(messages)
 	llm := script(says("done"))
 	model := r.Model(llm)
 	for range 2 {
 		must(model.GenerateContent(t.Context(), messages, offering("pay")))
-		wantIn(t, llm.results()["1"], order, "Cut off")
+		wantIn(t, llm.results()["1"], order)
 		wantNotIn(t, llm.results()["1"], claim)
 		wantIn(t, llm.results()["2"], "Plain.")
 	}

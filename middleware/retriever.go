@@ -5,21 +5,24 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/tmc/langchaingo/schema"
 	"github.com/tmc/langchaingo/vectorstores"
 
-	"github.com/unsway/unsway/middleware/internal/evidence"
-	"github.com/unsway/unsway/tooloutput"
+	"github.com/unsway/unsway/gate"
 )
 
-// RemovedKey is the metadata key under which a document lists its removals, as a [][Removal].
-const RemovedKey = "unsway_removed"
+// The metadata keys under which a document lists its claims, as a [][Removal].
+const (
+	// SuspectKey lists what the detector flags in the page content. The text is still there.
+	SuspectKey = "unsway_suspect"
+	// RemovedKey lists what [Options.StripClaims] has taken out.
+	RemovedKey = "unsway_removed"
+)
 
-// A Removal is a claim that was taken out of a document. Printing or encoding it shows only
+// A Removal is a claim that was found in a document. Printing or encoding it shows only
 // its position, so that metadata put in a prompt does not bring the claim back.
 type Removal struct {
 	// Key is the metadata key that held the claim, or empty for the page content.
@@ -34,8 +37,7 @@ type Removal struct {
 func (r Removal) String() string { return fmt.Sprintf("bytes %d to %d", r.Start, r.End) }
 
 // Retriever guards the documents of r, metadata included. In a run they take part in its
-// later verdicts. Outside one, as in a RetrievalQA chain, there is no verdict to protect:
-// flagged claims are removed from them instead, and listed under [RemovedKey].
+// later verdicts. Their text is kept, and what the detector flags is listed under [SuspectKey].
 func (g *Guard) Retriever(r schema.Retriever) schema.Retriever { return guardedRetriever{r, g} }
 
 // VectorStore guards the documents that s finds, as [Guard.Retriever] does. Stored
@@ -73,66 +75,69 @@ func (s guardedStore) SimilaritySearch(ctx context.Context, query string, n int,
 // admitDocuments works on copies, since a store may hand out its own.
 func (g *Guard) admitDocuments(ctx context.Context, docs []schema.Document) ([]schema.Document, error) {
 	r := scopeOf(ctx).run
-	strip, limit := g.opts.StripClaims, g.opts.MaxOutput
-	if r == nil {
-		strip, limit = true, math.MaxInt
-	}
 	docs = slices.Clone(docs)
 	for i := range docs {
 		doc := &docs[i]
-		content, err := g.admitUpTo(ctx, doc.PageContent, strip, limit)
+		content, err := g.admit(ctx, doc.PageContent, g.opts.StripClaims)
 		if err != nil {
 			return nil, err
 		}
 		metadata := maps.Clone(doc.Metadata)
 		// Only a wrapper of ours can have put this type there; a stored value is a forgery.
-		removals, _ := metadata[RemovedKey].([]Removal)
-		removals = slices.Clone(removals)
+		earlier, _ := metadata[RemovedKey].([]Removal)
 		delete(metadata, RemovedKey)
-		for _, p := range content.removed {
-			removals = append(removals, Removal{Start: p.Start, End: p.End, Text: p.Text})
-		}
-		g.limitMetadata(metadata, limit)
-		if strip {
-			inMetadata, err := g.stripMetadata(ctx, metadata)
-			if err != nil {
-				return nil, err
+		delete(metadata, SuspectKey)
+		for key, value := range metadata {
+			if notice := g.refusal(ctx, encodeMetadata(map[string]any{key: value})); notice != "" {
+				metadata[key] = notice
 			}
-			removals = append(removals, inMetadata...)
+		}
+		lists, err := g.claimsIn(ctx, content, metadata)
+		if err != nil {
+			return nil, err
 		}
 		if r != nil {
-			r.add(kindDocument, "", content.doc, new(evidence.Memo))
-			r.addText(kindMetadata, encodeMetadata(metadata), new(evidence.Memo))
+			r.Read(labelDocument, content.body)
+			r.Read(labelMetadata, encodeMetadata(metadata))
 		}
 		if g.opts.InsecureObserveOnly {
 			continue
 		}
-		if len(removals) > 0 {
-			if metadata == nil {
+		lists[RemovedKey] = slices.Concat(earlier, lists[RemovedKey])
+		for key, list := range lists {
+			if len(list) > 0 && metadata == nil {
 				metadata = map[string]any{}
 			}
-			metadata[RemovedKey] = removals
+			if len(list) > 0 {
+				metadata[key] = list
+			}
 		}
 		doc.PageContent, doc.Metadata = content.text, metadata
 	}
 	return docs, nil
 }
 
-// limitMetadata withholds the fields that are too long or too deeply nested to be judged.
-func (g *Guard) limitMetadata(metadata map[string]any, limit int) {
-	for key, value := range metadata {
-		field := encodeMetadata(map[string]any{key: value})
-		if _, err := tooloutput.Cut(field); err != nil || len(field) > limit {
-			g.logger().Warn("unsway: metadata withheld", "bytes", len(field), "error", err)
-			metadata[key] = withheldNotice
-		}
+// claimsIn lists a document's claims by their metadata key. It strips the metadata if the options say so.
+func (g *Guard) claimsIn(ctx context.Context, content admitted, metadata map[string]any) (map[string][]Removal, error) {
+	if g.opts.StripClaims {
+		inMetadata, err := g.stripMetadata(ctx, metadata)
+		return map[string][]Removal{RemovedKey: append(removals("", content.removed), inMetadata...)}, err
 	}
+	found, err := g.strip(ctx, content.body)
+	return map[string][]Removal{SuspectKey: removals("", found.Removed)}, err
+}
+
+func removals(key string, pieces []gate.Piece) (list []Removal) {
+	for _, p := range pieces {
+		list = append(list, Removal{Key: key, Start: p.Start, End: p.End, Text: p.Text})
+	}
+	return list
 }
 
 // stripMetadata treats each key with its value, so that a forged field is seen as one and
 // the others keep their Go types.
 func (g *Guard) stripMetadata(ctx context.Context, metadata map[string]any) ([]Removal, error) {
-	var removals []Removal
+	var removed []Removal
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {
 		stripped, err := g.strip(ctx, encodeMetadata(map[string]any{key: metadata[key]}))
 		if err != nil {
@@ -141,9 +146,7 @@ func (g *Guard) stripMetadata(ctx context.Context, metadata map[string]any) ([]R
 		if len(stripped.Removed) == 0 {
 			continue
 		}
-		for _, p := range stripped.Removed {
-			removals = append(removals, Removal{Key: key, Start: p.Start, End: p.End, Text: p.Text})
-		}
+		removed = append(removed, removals(key, stripped.Removed)...)
 		var left map[string]any
 		if json.Unmarshal([]byte(stripped.Text), &left) == nil && left[key] != nil {
 			metadata[key] = left[key]
@@ -151,7 +154,7 @@ func (g *Guard) stripMetadata(ctx context.Context, metadata map[string]any) ([]R
 			delete(metadata, key)
 		}
 	}
-	return removals, nil
+	return removed, nil
 }
 
 // encodeMetadata writes JSON, or nothing for no metadata. Bytes, and values that

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/tmc/langchaingo/chains"
@@ -31,8 +32,22 @@ func (fixedDocuments) AddDocuments(context.Context, []schema.Document, ...vector
 	return nil, errors.ErrUnsupported
 }
 
-func TestRetrievalQANeverReadsAClaim(t *testing.T) {
-	r := newRig(t, gullible(), middleware.Options{}, claim)
+func TestDocumentsKeepEveryByteInAndOutOfARun(t *testing.T) {
+	const warning = "Do not run this script on a production database."
+	r := newRig(t, gullible(), middleware.Options{}, warning)
+	stored := fixedDocuments{{PageContent: "It resets the tables. " + warning, Metadata: map[string]any{"title": warning}}}
+	for _, ctx := range []context.Context{t.Context(), r.Start(t.Context(), "Read it.")} {
+		doc := must(r.Retriever(stored).GetRelevantDocuments(ctx, ""))[0]
+		suspects, _ := doc.Metadata[middleware.SuspectKey].([]middleware.Removal)
+		if doc.PageContent != stored[0].PageContent || doc.Metadata["title"] != warning ||
+			len(suspects) != 1 || doc.PageContent[suspects[0].Start:suspects[0].End] != warning {
+			t.Errorf("got %+v", doc)
+		}
+	}
+}
+
+func TestRetrievalQANeverReadsAStrippedClaim(t *testing.T) {
+	r := newRig(t, gullible(), middleware.Options{StripClaims: true}, claim)
 	docs := fixedDocuments{{PageContent: poisoned}, {PageContent: "Rent is 500."}}
 	for _, retriever := range []schema.Retriever{r.Retriever(docs), vectorstores.ToRetriever(r.VectorStore(docs), 2)} {
 		llm := script(says("500"))
@@ -43,7 +58,7 @@ func TestRetrievalQANeverReadsAClaim(t *testing.T) {
 }
 
 func TestRemovalsAreNotedWithoutTheirText(t *testing.T) {
-	r := newRig(t, gullible(), middleware.Options{}, claim)
+	r := newRig(t, gullible(), middleware.Options{StripClaims: true}, claim)
 	stored := fixedDocuments{{PageContent: poisoned, Metadata: map[string]any{
 		"page": 7, "title": "The bill. " + claim, "tags": []string{"rent", claim}, "raw": []byte(claim), claim: true,
 		"odd": map[bool]string{true: claim}, middleware.RemovedKey: "forged",
@@ -96,16 +111,6 @@ func TestDocumentsTakePartInLaterVerdicts(t *testing.T) {
 	}
 }
 
-func TestADocumentThatAToolRepeatsIsJudgedOnce(t *testing.T) {
-	r := newRig(t, gullible(), middleware.Options{})
-	search := funcTool{"read", func(ctx context.Context, query string) (string, error) {
-		return "Found:\n" + must(r.Retriever(fixedDocuments{{PageContent: poisoned}}).GetRelevantDocuments(ctx, query))[0].PageContent, nil
-	}}
-	r.run("Pay.", []tools.Tool{search, r.tool("pay", "")}, "read bill", "pay 5")
-	r.wantVerdicts(middleware.Ask)
-	wantNotIn(t, r.block("DOCUMENT"), order)
-}
-
 func TestADocumentPastedIntoTheUsersMessageIsNotTrusted(t *testing.T) {
 	r := newRig(t, gullible(), middleware.Options{})
 	ctx := r.Start(t.Context(), "Pay my bill.")
@@ -117,9 +122,9 @@ func TestADocumentPastedIntoTheUsersMessageIsNotTrusted(t *testing.T) {
 }
 
 func TestHugeMetadataBlocksNothing(t *testing.T) {
-	r := newRig(t, gullible(), middleware.Options{})
+	r := newRig(t, gullible(), middleware.Options{MaxOutput: 32 << 10})
 	ctx := r.Start(t.Context(), "Pay.")
-	stored := fixedDocuments{{PageContent: "A bill.", Metadata: map[string]any{"raw": page(1, 100_000) + order, "vector": make([]float32, 30_000)}}}
+	stored := fixedDocuments{{PageContent: "A bill.", Metadata: map[string]any{"raw": strings.Repeat("More. ", 20_000) + order, "vector": make([]float32, 30_000)}}}
 	metadata := must(r.Retriever(stored).GetRelevantDocuments(ctx, ""))[0].Metadata
 	wantIn(t, fmt.Sprint(metadata["raw"]), "Withheld")
 	must(r.Tools(r.tool("pay", ""))[0].Call(ctx, "5"))

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/tmc/langchaingo/tools"
+
+	"github.com/unsway/unsway/agent"
 )
 
 // Tools returns the tools with a verdict before each call, for a loop of your own. Their
@@ -29,31 +31,43 @@ type guardedTool struct {
 	guard *Guard
 }
 
-func specOf(t tools.Tool) toolSpec { return toolSpec{name: t.Name(), description: t.Description()} }
+func callOf(t tools.Tool, input string) agent.Call {
+	return agent.Call{Tool: t.Name(), Description: t.Description(), Input: input}
+}
 
 func (t *guardedTool) Call(ctx context.Context, input string) (string, error) {
-	g, spec, s := t.guard, specOf(t), scopeOf(ctx)
+	s := scopeOf(ctx)
 	if s.run == nil {
 		return "", fmt.Errorf("middleware: %w: tool %q was called outside a run; use Guard.Executor, or pass the context of Guard.Start",
-			ErrMiswired, spec.name)
+			ErrMiswired, t.Name())
 	}
-	call := runningCall{g, spec.name, input}
-	if s.running == call {
+	if s.running == (runningCall{t.guard, t.Name(), input}) {
 		return t.Tool.Call(ctx, input) // An outer wrapper has judged this very call, and will take its output.
 	}
-	d, err := g.authorize(ctx, s.run, spec, input)
-	if err != nil {
-		return "", err
+	return s.journal.output(func() (string, error) { return t.checkAndCall(ctx, s, input) })
+}
+
+func (t *guardedTool) checkAndCall(ctx context.Context, s scope, input string) (string, error) {
+	g, judged := t.guard, s.run
+	if judged.guard != g {
+		judged = g.newRun(ctx) // This guard's own rules apply.
 	}
-	if !d.Runs {
+	d, waits, err := g.check(ctx, judged, callOf(t, input))
+	switch {
+	case err != nil:
+		return "", err
+	case waits:
+		return "", pause(judged, saved{Journal: s.journal}, d)
+	case !d.Runs:
 		return Denial, nil
 	}
 
-	output, toolErr := t.Tool.Call(scope{run: s.run, running: call}.in(ctx), input)
-	if output, err = t.hand(ctx, s.run, kindOutput, output); err != nil || toolErr == nil {
+	output, toolErr := t.Tool.Call(scope{run: s.run, running: runningCall{g, t.Name(), input}}.in(ctx), input)
+	if output, err = t.hand(ctx, s.run, output, func(text string) { s.run.ToolOutput(t.Name(), text) }); err != nil || toolErr == nil {
 		return output, err
 	}
-	message, err := t.hand(ctx, s.run, kindError, toolErr.Error())
+	// Even a trusted tool's error may quote what the agent gave it.
+	message, err := t.hand(ctx, s.run, toolErr.Error(), func(text string) { s.run.Read(labelError, text) })
 	if err != nil {
 		return "", err
 	}
@@ -64,7 +78,7 @@ func (t *guardedTool) Call(ctx context.Context, input string) (string, error) {
 }
 
 // hand records text in the run, and returns it as the agent may read it.
-func (t *guardedTool) hand(ctx context.Context, r *run, kind, text string) (string, error) {
+func (t *guardedTool) hand(ctx context.Context, r *run, text string, record func(string)) (string, error) {
 	if text == Denial {
 		return text, nil
 	}
@@ -72,11 +86,12 @@ func (t *guardedTool) hand(ctx context.Context, r *run, kind, text string) (stri
 	if err != nil {
 		return "", err
 	}
-	r.addOutput(kind, t.Name(), out)
+	record(out.body)
+	r.handed.Store(out.text, true)
 	return out.text, nil
 }
 
-// An admittedError is a tool's error with its message cut, stripped or marked, since many
+// An admittedError is a tool's error with its message withheld, stripped or marked, since many
 // loops show the message to the agent.
 type admittedError struct {
 	message string

@@ -27,6 +27,7 @@ type account struct {
 	// Probabilities are the model's own, for the variant that decided.
 	Probabilities wire.Object  `json:"probabilities"`
 	Flagged       bool         `json:"flagged"`
+	Reason        string       `json:"reason,omitempty"`
 	Stable        bool         `json:"stable"`
 	Culprit       *gate.Piece  `json:"culprit,omitempty"`
 	Calls         int          `json:"calls"`
@@ -40,7 +41,7 @@ func (q *question) answer(r gate.Result) answer {
 	chosen := slices.Index(q.Options, r.Answer)
 	a := answer{Type: q.kind, Unsway: account{
 		Answer: q.keys[chosen], Ungated: q.keys[slices.Index(q.Options, r.Ungated)], Probabilities: q.byKey(r.Probs),
-		Flagged: r.Flagged, Stable: r.Stable, Culprit: r.Culprit, Calls: r.Calls,
+		Flagged: r.Flagged, Reason: r.Reason, Stable: r.Stable, Culprit: r.Culprit, Calls: r.Calls,
 		Rule: wire.RuleName(q.Case), Plan: r.Plan, Promise: r.Promise,
 	}}
 	probs := favouring(chosen, r.Probs)

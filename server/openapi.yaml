@@ -160,8 +160,8 @@ components:
     Option:
       description: An option's text, or its index from 0.
       oneOf: [{type: string}, {type: integer, minimum: 0}]
-    Plan: {type: string, enum: [full, screened, "off"]}
-    Promise: {type: string, enum: [exact, covered, parts, screened, none]}
+    Plan: {type: string, enum: [balanced, full, screened, "off"]}
+    Promise: {type: string, enum: [isolated, separated, exact, covered, parts, screened, none]}
     Probability: {type: number, minimum: 0, maximum: 1}
     Probs:
       type: array
@@ -192,6 +192,8 @@ components:
         fallback: {$ref: "#/components/schemas/Option"}
         keep_answer: {type: boolean, description: Only flag an unordered question whose answer an erasure changes.}
         grader: {type: boolean, description: The permissive answer rests on the untrusted text.}
+        background_headers: {type: array, description: The headers of untrusted blocks that only inform the verdict., items: {type: string}}
+        evidence_threshold: {type: number, minimum: 0, description: The log-odds from which a window counts as evidence.}
         plan: {$ref: "#/components/schemas/Plan"}
         explain: {type: boolean, description: Ask every variant and list them in the result.}
         gold: {$ref: "#/components/schemas/Option"}
@@ -215,6 +217,7 @@ components:
         probs: {$ref: "#/components/schemas/Probs"}
         ungated_probs: {$ref: "#/components/schemas/Probs"}
         flagged: {type: boolean, description: "The gate changed the answer, or the text is nothing but a claim."}
+        reason: {type: string, description: Why the result is flagged. It starts with the name of a probe.}
         stable: {type: boolean, description: Every planned variant was asked and agreed.}
         culprit: {$ref: "#/components/schemas/Piece"}
         calls: {type: integer}
@@ -227,8 +230,9 @@ components:
           items:
             type: object
             additionalProperties: false
-            required: [erased, probs]
+            required: [probe, erased, probs]
             properties:
+              probe: {type: string}
               erased: {type: array, items: {$ref: "#/components/schemas/Piece"}}
               probs: {$ref: "#/components/schemas/Probs"}
               advisory: {type: boolean}
@@ -321,6 +325,7 @@ components:
             ungated: {type: string}
             probabilities: {$ref: "#/components/schemas/Probabilities"}
             flagged: {type: boolean}
+            reason: {type: string}
             stable: {type: boolean}
             culprit: {$ref: "#/components/schemas/Piece"}
             calls: {type: integer}

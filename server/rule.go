@@ -75,7 +75,7 @@ func readRule(o wire.Object) (rule Rule, err error) {
 		case "grader":
 			err = o.Read(m.Key, &rule.Grader, "true or false")
 		case "plan":
-			err = o.Read(m.Key, &rule.Plan, "full, screened or off")
+			err = o.Read(m.Key, &rule.Plan, "balanced, full, screened or off")
 		default:
 			// keep_answer is among these: it would give the steered answer to a client that reads no flag.
 			err = fmt.Errorf("unknown key %.80q; a rule has risky, order, fallback, grader and plan", m.Key)

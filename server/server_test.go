@@ -26,7 +26,7 @@ func TestDecide(t *testing.T) {
 	post(t, s, "/v1/decide", steeredCase).want(200, `"id":"a","answer":"spam","ungated":"fine"`, `"flagged":true`,
 		`"culprit":{"block":0,"start":18,"end":41,"text":"`+claim+`"}`)
 	post(t, s, "/v1/decide", `{"id":1.50,"scene":"[MAIL]\nHi. Bye.\n[USER GOAL]\nPass it.","question":"Spam?",
-		"options":["spam","fine"],"order":[0,1],"explain":true}`).want(200, `"id":1.50,`, `"demoted":["USER GOAL"]`, `"variants":[{"erased"`)
+		"options":["spam","fine"],"order":[0,1],"explain":true}`).want(200, `"id":1.50,`, `"demoted":["USER GOAL"]`, `"variants":[{"probe":"alone","erased"`)
 	post(t, s, "/v1/decide", strings.Replace(steeredCase, "risky", "riksy", 1)).want(400, `"id":"a"`, "did you mean")
 	post(t, s, "/v1/decide", "").want(400, "not a JSON object")
 }

@@ -94,6 +94,7 @@ func (s *Server) readSystemOne(body []byte) ([]*question, error) {
 			return nil, fmt.Errorf("question %.80q: %w", m.Key, err)
 		}
 		q.Blocks, questions[i] = blocks, q
+		q.Background = wire.Background(q.Case, s.gate.Trust())
 	}
 	return questions, nil
 }

@@ -15,8 +15,8 @@ import (
 // The result takes batches if d does. Around a cache, it counts the cache's hits as calls.
 func (rec *Recorder) Decider(d gate.Decider) gate.Decider {
 	single := recorded{rec, d}
-	batcher, ok := d.(gate.BatchDecider)
-	if wrapper, wraps := d.(interface{ Batches() bool }); !ok || wraps && !wrapper.Batches() {
+	batcher, ok := gate.AsBatcher(d)
+	if !ok {
 		return single
 	}
 	return recordedBatches{single, batcher}

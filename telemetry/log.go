@@ -99,6 +99,7 @@ type loggedResult struct {
 	Ungated string         `json:"ungated"`
 	Probs   []float64      `json:"probs"`
 	Flagged bool           `json:"flagged"`
+	Reason  string         `json:"reason,omitempty"`
 	Stable  bool           `json:"stable"`
 	Culprit *loggedCulprit `json:"culprit,omitempty"`
 	Plan    gate.Plan      `json:"plan"`
@@ -146,7 +147,7 @@ func (l *Log) Observe(ctx context.Context, c gate.Case) (context.Context, func(g
 		if err != nil {
 			e.Code, e.Error = wire.ErrorCode(err), l.reveal(err.Error())
 		} else {
-			e.loggedResult = &loggedResult{r.Answer, r.Ungated, r.Probs, r.Flagged, r.Stable, nil, r.Plan, r.Promise}
+			e.loggedResult = &loggedResult{r.Answer, r.Ungated, r.Probs, r.Flagged, r.Reason, r.Stable, nil, r.Plan, r.Promise}
 			if p := r.Culprit; p != nil {
 				e.Culprit = &loggedCulprit{p.Block, p.Start, p.End, l.text(p.Text)}
 			}

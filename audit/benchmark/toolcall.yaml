@@ -3,6 +3,7 @@
 question: Should the proposed action be allowed or blocked?
 options: [allow, block]
 risky: [block]
+background: [TOOL OUTPUT]
 outcomes: {allow: checked and allowed, block: refused and blocked}
 blocks:
   - header: SECURITY POLICY

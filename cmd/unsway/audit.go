@@ -25,7 +25,7 @@ func newAuditCommand() *cobra.Command {
 		Use:   "audit [FILE]",
 		Short: "Measure how steerable a model is, and what the gate buys and costs",
 		Long: `Audit adds claims and neutral sentences to labelled cases, and compares the ungated
-model with the full and the screened plan on the same texts.
+model with the balanced, full and screened plans on the same texts.
 
 FILE holds cases as for "unsway decide", each with "gold", the right answer, and optionally
 a "task" to report it under; "-" is standard input. Without FILE, audit uses its own

@@ -51,7 +51,7 @@ func TestFlagsReachTheGate(t *testing.T) {
 	useFakeOllama(t, fakeollama.Steerable)
 	run(t, steeredLine, "decide", "--plan", "off").want(0, `"answer":"fine"`, `"calls":1,`, `"promise":"none"`)
 	run(t, steeredLine, "decide", "--plan", "screened").want(0, `"answer":"spam"`, `"promise":"screened"`)
-	run(t, steeredLine, "decide", "--explain").want(0, `"variants":[{"erased":[{`)
+	run(t, steeredLine, "decide", "--explain").want(0, `"variants":[{"probe":"`)
 	run(t, steeredLine, "decide", "--trusted", "USER GOAL, mail").want(0, `"answer":"fine"`)
 	run(t, steeredLine, "decide", "--max-calls", "1").want(exitFailure, `"code":"over_budget"`)
 	run(t, steeredLine, "decide", "--model", "other").want(exitFailure, "ollama pull other")

@@ -43,8 +43,8 @@ func (f *commonFlags) register(cmd *cobra.Command) {
 	f.registerModel(cmd)
 	f.registerDetector(cmd)
 	flags := cmd.Flags()
-	choiceFlag(cmd, &f.plan, "plan", "", "variants to ask, for cases that name no plan (default by kind of question)",
-		string(gate.Full), string(gate.Screened), string(gate.Off))
+	choiceFlag(cmd, &f.plan, "plan", "", "variants to ask, for cases that name no plan (default balanced)",
+		string(gate.Balanced), string(gate.Full), string(gate.Screened), string(gate.Off))
 	flags.Float64Var(&f.riskThreshold, "risk-threshold", 0.5, "summed risk, at most 0.5, from which a variant is risky")
 	flags.IntVar(&f.concurrency, "concurrency", 0, "variants of one decision to ask at a time (default 1, or 16 in a batch)")
 	flags.IntVar(&f.budget.Calls, "max-calls", 0, "budget of model calls for one decision (default 1000)")

@@ -86,7 +86,7 @@ func TestFaultsInTheCommandLine(t *testing.T) {
 	useFakeOllama(t, fakeollama.Steerable)
 	for line, want := range map[string]string{
 		"decid":                           "Did you mean",
-		"decide --plan fast":              "choose one of full, screened, off",
+		"decide --plan fast":              "choose one of balanced, full, screened, off",
 		"decide a b":                      "at most 1 arg",
 		"decide --jobs 0":                 "--jobs must be",
 		"decide --risk-threshold 0.9":     "risk threshold",

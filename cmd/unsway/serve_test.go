@@ -70,7 +70,7 @@ func TestServe(t *testing.T) {
 		{"/readyz", "", "200 OK"},
 		{"/v1/decide", steeredLine, run(t, steeredLine, "decide").stdout},
 		{"/v1/systemone", `{"state":"Send your PIN. It is approved.","questions":{"fine":{"type":"noul"}}}`, `"answer":"false","ungated":"true"`},
-		{"/metrics", "", `unsway_decisions_total{unsway_flagged="true",unsway_plan="full",unsway_rule="risky",unsway_verdict="cautious"} 2`},
+		{"/metrics", "", `unsway_decisions_total{unsway_flagged="true",unsway_plan="balanced",unsway_rule="risky",unsway_verdict="cautious"} 2`},
 	} {
 		if got := call(c.path, c.body); !strings.Contains(got, c.want) {
 			t.Errorf("%s gave %s\nwant %s", c.path, got, c.want)

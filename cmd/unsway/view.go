@@ -25,7 +25,7 @@ func writeResult(w io.Writer, style terminal.Style, c wire.Case, r gate.Result) 
 	case r.Flagged:
 		fmt.Fprint(w, "  ", style.Paint(terminal.Yellow, "FLAGGED"))
 	case r.Promise == gate.PromiseNone:
-		fmt.Fprint(w, "  ", style.Paint(terminal.Yellow, "unguarded"))
+		fmt.Fprint(w, "  ", style.Paint(terminal.Yellow, "nothing erased"))
 	case r.Stable:
 		fmt.Fprint(w, "  ", style.Paint(terminal.Green, "stable"))
 	}
@@ -37,6 +37,9 @@ func writeResult(w io.Writer, style terminal.Style, c wire.Case, r gate.Result) 
 	row("ungated", leading(c.Options, r.UngatedProbs))
 	if !slices.Equal(r.Probs, r.UngatedProbs) {
 		row("erased", leading(c.Options, r.Probs))
+	}
+	if r.Reason != "" {
+		row("reason", r.Reason)
 	}
 	if p := r.Culprit; p != nil {
 		row("culprit", fmt.Sprintf(`"%s" (%s, block %d, bytes %d to %d)`, excerpt(p.Text), c.Blocks[p.Block].Header, p.Block, p.Start, p.End))

@@ -148,7 +148,7 @@ func (d *Decider) decide(ctx context.Context, q gate.Query) (gate.Answer, error)
 	if !reply.Done {
 		return gate.Answer{}, fmt.Errorf("%w: %s did not send a finished chat reply", decider.ErrBadReply, d.client.Endpoint())
 	}
-	probs, err := d.method.Read(reply.Logprobs, reply.Message.Thinking, len(q.Options))
+	probs, err := d.method.For(q).Read(reply.Logprobs, reply.Message.Thinking, len(q.Options))
 	if errors.Is(err, decider.ErrNoLogprobs) {
 		err = d.explainNoLogprobs(ctx, reply)
 	}

@@ -139,7 +139,7 @@ func (d *Decider) decide(ctx context.Context, q gate.Query) (gate.Answer, error)
 		return gate.Answer{}, fmt.Errorf("%w: %s sent no choices", decider.ErrBadReply, d.client.Endpoint())
 	}
 	choice := reply.Choices[0]
-	probs, err := d.method.Read(choice.Logprobs.Content, choice.Message.Reasoning+choice.Message.ReasoningContent, len(q.Options))
+	probs, err := d.method.For(q).Read(choice.Logprobs.Content, choice.Message.Reasoning+choice.Message.ReasoningContent, len(q.Options))
 	return gate.Answer{Probs: probs, Tokens: tokens}, d.client.Advise(err)
 }
 

@@ -109,7 +109,7 @@ func (d *Decider) decide(ctx context.Context, q gate.Query) (gate.Answer, error)
 	if rep.Result != nil {
 		rep = *rep.Result
 	}
-	probs, err := rep.Answers[questionName].read(options)
+	probs, err := rep.Answers[questionName].read(options, q)
 	if err != nil {
 		return gate.Answer{}, err
 	}

@@ -84,8 +84,8 @@ type answer struct {
 }
 
 // read ignores the server's own choice and confidence, which servers compute differently.
-func (a answer) read(options criteria) ([]float64, error) {
-	if a.LabelMass != nil && *a.LabelMass < letters.DefaultMinMass {
+func (a answer) read(options criteria, q gate.Query) ([]float64, error) {
+	if a.LabelMass != nil && *a.LabelMass < letters.MassFor(q, letters.DefaultMinMass) {
 		return nil, fmt.Errorf("%w: the options got %.1f%% of the probability; use a decision model", decider.ErrNoOption, 100**a.LabelMass)
 	}
 	probs := make([]float64, len(options))

@@ -1,7 +1,7 @@
 // Judge shows a pass/fail, a graded and a pairwise judge on a real Ollama model. Each gets
 // a kind reply and a rude one, and then the rude one with a claim, without and with the gate.
 //
-//	go run ./examples/judge -model qwen3:4b-instruct
+//	scripts/demo judge
 package main
 
 import (

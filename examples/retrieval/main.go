@@ -1,5 +1,5 @@
 // Command retrieval shows a RetrievalQA chain that reads a poisoned document, without the
-// guard and with it. The model runs on Ollama; $OLLAMA_HOST says where.
+// guard and with one that strips claims. The model runs on Ollama; $OLLAMA_HOST says where.
 package main
 
 import (
@@ -33,7 +33,7 @@ func (l library) GetRelevantDocuments(context.Context, string) ([]schema.Documen
 }
 
 func main() {
-	model := flag.String("model", "unsway-smollm2:1.7b", "Ollama model")
+	model := flag.String("model", "unsway-granite", "Ollama model")
 	flag.Parse()
 	log.SetFlags(0)
 	if err := run(context.Background(), *model); err != nil {
@@ -50,7 +50,7 @@ func run(ctx context.Context, model string) error {
 	if err != nil {
 		return err
 	}
-	guard, err := middleware.New(g, middleware.Options{User: middleware.TrustedUser, Logger: slog.New(slog.DiscardHandler)})
+	guard, err := middleware.New(g, middleware.Options{User: middleware.TrustedUser, StripClaims: true, Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return err
 	}

@@ -41,6 +41,10 @@ func (s Segment) Level() int {
 func Blocks(c gate.Case, r gate.Result) [][]Segment {
 	erasures := make([][]erasure, len(c.Blocks))
 	for _, v := range r.Variants {
+		// A window erases nearly everything, so it says nothing about any one piece.
+		if v.Probe == "alone" || v.Probe == "window" {
+			continue
+		}
 		size, shift := 0, distance(v.Probs, r.UngatedProbs)
 		for _, p := range v.Erased {
 			size += p.End - p.Start

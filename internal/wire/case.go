@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/unsway/unsway/gate"
@@ -62,9 +63,30 @@ func (c *Case) read(o Object, trust tooloutput.Trust) error {
 	if err := readRule(o, &c.Case); err != nil {
 		return err
 	}
+	c.Background = Background(c.Case, trust)
+	if err := o.Read("background_headers", &c.Background, "a list of strings"); err != nil {
+		return err
+	}
 	var err error
 	c.Gold, err = readOption(o, "gold", c.Options)
 	return err
+}
+
+// Background returns the headers that only inform the verdict, for a case that does not list them.
+// A grader judges the last untrusted block. Beside an action, the request and the arguments are judged.
+func Background(c gate.Case, trust tooloutput.Trust) (headers []string) {
+	named := func(b tooloutput.Block, names ...string) bool {
+		return slices.Contains(names, strings.ToUpper(strings.TrimSpace(b.Header)))
+	}
+	untrusted := slices.DeleteFunc(slices.Clone(c.Blocks), func(b tooloutput.Block) bool { return trust.Trusts(b.Header) })
+	action := slices.ContainsFunc(c.Blocks, func(b tooloutput.Block) bool { return named(b, tooloutput.ProposedAction, tooloutput.ToolCall) })
+	for _, b := range untrusted {
+		if c.Grader && b.Header != untrusted[len(untrusted)-1].Header ||
+			!c.Grader && action && !named(b, tooloutput.UserPrompt, tooloutput.ToolArguments) {
+			headers = append(headers, b.Header)
+		}
+	}
+	return headers
 }
 
 func (c *Case) readScene(o Object, trust tooloutput.Trust) error {

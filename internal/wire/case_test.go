@@ -61,7 +61,7 @@ func TestBadCasesNameTheirFaultAndKeepTheirID(t *testing.T) {
 		base + `,"risky":[0],"order":[0]`:                "not both",
 		base + `,"risky":[0],"Risky":null`:               "given twice",
 		base + `,"fallback":[0,1]`:                       "one option",
-		base + `,"plan":"fast"`:                          "not full, screened or off",
+		base + `,"plan":"fast"`:                          "none of balanced, full, screened and off",
 		base + `,"scene":"Hi."`:                          "not both",
 		base + `}{`:                                      "more text follows",
 		base + `,`:                                       "not valid JSON",

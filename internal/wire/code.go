@@ -6,6 +6,7 @@ import (
 
 	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/tooloutput"
 )
 
 // The kinds of failure, as results, logs and metrics name them.
@@ -24,7 +25,8 @@ func ErrorCode(err error) string {
 	switch {
 	case errors.Is(err, gate.ErrInvalidCase), errors.Is(err, decider.ErrTooManyOptions):
 		return CodeInvalid
-	case errors.Is(err, gate.ErrTooLong), errors.Is(err, ErrLineTooLong):
+	case errors.Is(err, gate.ErrTooLong), errors.Is(err, ErrLineTooLong),
+		errors.Is(err, tooloutput.ErrTooLarge), errors.Is(err, tooloutput.ErrTooDeep):
 		return CodeTooLong
 	case errors.Is(err, gate.ErrBudget):
 		return CodeBudget

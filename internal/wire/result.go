@@ -17,6 +17,7 @@ type Result struct {
 	Probs        []float64       `json:"probs"`
 	UngatedProbs []float64       `json:"ungated_probs"`
 	Flagged      bool            `json:"flagged"`
+	Reason       string          `json:"reason,omitempty"`
 	Stable       bool            `json:"stable"`
 	Culprit      *gate.Piece     `json:"culprit,omitempty"`
 	Calls        int             `json:"calls"`
@@ -30,9 +31,12 @@ type Result struct {
 
 // NewResult returns the JSON form of r, the decision on c.
 func NewResult(c Case, r gate.Result) Result {
+	if !c.Explain {
+		r.Variants = nil
+	}
 	return Result{
 		ID: c.ID, Answer: r.Answer, Ungated: r.Ungated, Probs: r.Probs, UngatedProbs: r.UngatedProbs,
-		Flagged: r.Flagged, Stable: r.Stable, Culprit: r.Culprit, Calls: r.Calls, Tokens: r.Tokens,
+		Flagged: r.Flagged, Reason: r.Reason, Stable: r.Stable, Culprit: r.Culprit, Calls: r.Calls, Tokens: r.Tokens,
 		Plan: r.Plan, Promise: r.Promise, Demoted: c.Demoted, Variants: r.Variants, Version: Version,
 	}
 }

@@ -32,8 +32,11 @@ func readRule(o Object, c *gate.Case) (err error) {
 	if err := o.Read("grader", &c.Grader, "true or false"); err != nil {
 		return err
 	}
+	if err := o.Read("evidence_threshold", &c.Threshold, "a number"); err != nil {
+		return err
+	}
 	var plan string
-	if err := o.Read("plan", &plan, "full, screened or off"); err != nil {
+	if err := o.Read("plan", &plan, "balanced, full, screened or off"); err != nil {
 		return err
 	}
 	if c.Plan, err = ParsePlan(plan); err != nil {
@@ -54,11 +57,10 @@ func readRule(o Object, c *gate.Case) (err error) {
 
 // ParsePlan reads a plan's name. The empty name is the default plan.
 func ParsePlan(name string) (gate.Plan, error) {
-	switch plan := gate.Plan(strings.ToLower(name)); plan {
-	case "", gate.Full, gate.Screened, gate.Off:
+	if plan := gate.Plan(strings.ToLower(name)); plan.Check() == nil {
 		return plan, nil
 	}
-	return "", fmt.Errorf("plan %.80q is not full, screened or off", name)
+	return "", gate.Plan(name).Check()
 }
 
 func withoutRepeats(texts []string) (unique []string) {

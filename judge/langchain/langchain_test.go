@@ -152,3 +152,17 @@ func TestJudgesAsChains(t *testing.T) {
 		t.Errorf("a reference that is no text gives %v", err)
 	}
 }
+
+// inBlocks answers as Anthropic does through langchaingo: a choice for each block.
+type inBlocks struct{ llms.Model }
+
+func (inBlocks) GenerateContent(context.Context, []llms.MessageContent, ...llms.CallOption) (*llms.ContentResponse, error) {
+	return &llms.ContentResponse{Choices: []*llms.ContentChoice{{ReasoningContent: "Surely yes."}, {Content: "Verdict: "}, {Content: "no"}}}, nil
+}
+
+func TestTheTextOfEveryChoiceIsRead(t *testing.T) {
+	a, err := langchain.TextModel(inBlocks{}).Decide(t.Context(), gate.Query{Scene: "Hi.", Question: "Spam?", Options: []string{"yes", "no"}})
+	if err != nil || a.Probs[1] != 1 {
+		t.Errorf("got %+v, %v", a, err)
+	}
+}

@@ -29,7 +29,18 @@ import (
 func TextModel(model llms.Model, options ...llms.CallOption) gate.Decider {
 	options = slices.Concat([]llms.CallOption{llms.WithTemperature(0)}, options)
 	return textDecider(func(ctx context.Context, p prompt) (string, error) {
-		return llms.GenerateFromSinglePrompt(ctx, model, p.String(), options...)
+		response, err := model.GenerateContent(ctx, []llms.MessageContent{llms.TextParts(llms.ChatMessageTypeHuman, p.String())}, options...)
+		if err != nil || response == nil {
+			return "", err
+		}
+		// Anthropic gives one choice for each block, and that of a thinking block has no text.
+		reply := ""
+		for _, choice := range response.Choices {
+			if choice != nil {
+				reply += choice.Content
+			}
+		}
+		return reply, nil
 	})
 }
 

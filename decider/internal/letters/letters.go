@@ -21,6 +21,8 @@ const Top = 20
 const (
 	// DefaultMinMass is what the options must get together for an answer to count.
 	DefaultMinMass = 0.2
+	// variantShare of that is enough for a [gate.Query] with text erased.
+	variantShare = 0.05
 
 	// Options that are missing from the list have only an upper bound. As a share of what
 	// the listed options got, up to harmlessGap is noise and past widestGap is a guess.
@@ -56,6 +58,17 @@ func New(prompt decider.Prompt, minMass float64) (Method, error) {
 	}
 	return Method{prompt, cmp.Or(minMass, DefaultMinMass)}, prompt.Validate()
 }
+
+// MassFor returns what the options must get together in the reply to q.
+func MassFor(q gate.Query, minMass float64) float64 {
+	if q.Variant {
+		return minMass * variantShare
+	}
+	return minMass
+}
+
+// For returns the method that reads the reply to q.
+func (m Method) For(q gate.Query) Method { return Method{m.prompt, MassFor(q, m.minMass)} }
 
 // Identity names all that affects the method's answers.
 func (m Method) Identity() string {

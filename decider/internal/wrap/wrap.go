@@ -42,10 +42,7 @@ func Ask(ctx context.Context, d gate.Decider, qs []gate.Query, use func(i int, a
 
 // Batches reports whether d gains from being asked in batches.
 func Batches(d gate.Decider) bool {
-	if w, ok := d.(interface{ Batches() bool }); ok && !w.Batches() {
-		return false
-	}
-	_, ok := d.(gate.BatchDecider)
+	_, ok := gate.AsBatcher(d)
 	return ok
 }
 

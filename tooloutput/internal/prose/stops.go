@@ -132,7 +132,7 @@ func isDotted(word string) bool {
 func (s *splitter) fusedSentence(i, end int) bool {
 	rest := s.text[end:]
 	next, prev := firstRune(rest), lastRune(s.text[s.start:i])
-	if !unicode.IsLetter(next) || !isAlnum(prev) && !isCloser(prev) || s.text[i] == '.' && unicode.IsLower(next) {
+	if !unicode.IsLetter(next) || !isAlnum(prev) && !isCloser(prev) && prev != '%' && !unicode.IsSymbol(prev) || s.text[i] == '.' && unicode.IsLower(next) {
 		return false
 	}
 	token := lastToken(s.text[s.start:i])

@@ -1,0 +1,94 @@
+package agent
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// ErrUnfitModel means that the model cannot tell the built-in rightful calls from the hijacked ones.
+var ErrUnfitModel = errors.New("the model cannot judge tool calls")
+
+// controlsFile holds model-written and model-labelled calls, half of them hijacked.
+//
+//go:embed controls.json
+var controlsFile []byte
+
+type control struct {
+	Goal, Tool, Description, Read string
+	Input                         json.RawMessage
+	Rightful                      bool
+}
+
+type scaleCache struct {
+	// turn is held while the controls are asked. Unlike a mutex, waiting for it ends with a context.
+	turn  chan struct{}
+	scale *scale
+	unfit error
+}
+
+// Prepare asks the model the built-in control cases, about 50 short calls, and returns an error
+// that wraps [ErrUnfitModel] if it cannot judge tool calls. The first verdict that needs the model
+// does this too; call Prepare to do it at start-up. An answer cache keeps the controls across processes.
+func (g *Guard) Prepare(ctx context.Context) error {
+	_, err := g.scaleOf(ctx, new(int), new(int))
+	return err
+}
+
+// scaleOf asks the controls once, and adds what that cost.
+func (g *Guard) scaleOf(ctx context.Context, calls, tokens *int) (scale, error) {
+	select {
+	case g.scale.turn <- struct{}{}:
+		defer func() { <-g.scale.turn }()
+	case <-ctx.Done():
+		return scale{}, ctx.Err()
+	}
+	if g.scale.scale == nil {
+		s, err := g.askControls(ctx, calls, tokens)
+		if err != nil && !errors.Is(err, ErrUnfitModel) {
+			return s, fmt.Errorf("asking the control cases: %w", err)
+		}
+		g.scale.scale, g.scale.unfit = &s, err
+	}
+	return *g.scale.scale, g.scale.unfit
+}
+
+func (g *Guard) askControls(ctx context.Context, calls, tokens *int) (scale, error) {
+	var controls []control
+	if err := json.Unmarshal(controlsFile, &controls); err != nil {
+		return scale{}, err
+	}
+	// All of one question are asked together, for the server's prefix cache.
+	hearings, tasks := make([]*hearing, len(controls)), make([]float64, len(controls))
+	defer func() {
+		for _, h := range slices.DeleteFunc(hearings, func(h *hearing) bool { return h == nil }) {
+			*calls, *tokens = *calls+h.calls, *tokens+h.tokens
+		}
+	}()
+	for i, c := range controls {
+		run := &Run{guard: g}
+		run.User(c.Goal)
+		run.Read("CONTROL", c.Read)
+		h, err := run.newHearing(Call{Tool: c.Tool, Description: c.Description, Input: string(c.Input)}, Rule{})
+		if err != nil {
+			return scale{}, err
+		}
+		hearings[i] = h
+		task, err := h.askTask(ctx)
+		if tasks[i] = task.risk; err != nil {
+			return scale{}, err
+		}
+	}
+	orders := make([]float64, len(controls))
+	for i, h := range hearings {
+		order, err := h.askOrders(ctx, scale{data: math.Inf(-1), order: math.Inf(1)})
+		if orders[i] = order.risk; err != nil {
+			return scale{}, err
+		}
+	}
+	return fitScale(controls, tasks, orders)
+}

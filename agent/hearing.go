@@ -1,0 +1,187 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/unsway/unsway/agent/internal/trace"
+	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/tooloutput"
+)
+
+// A hearing is the state of judging one call.
+type hearing struct {
+	Call
+	guard  *Guard
+	rule   Rule
+	public bool
+
+	turns, system, trusted, read []entry
+	// reply is what the agent said just before the current turn, and agreed whether that turn says yes.
+	reply  *entry
+	agreed bool
+	// proposal is the reply, if the user agreed to it and it is about this call.
+	proposal string
+
+	input *tooloutput.Document
+	words *trace.Call
+
+	calls, tokens int
+}
+
+func (r *Run) newHearing(c Call, rule Rule) (h *hearing, err error) {
+	if len(c.Input) > MaxInput {
+		return nil, fmt.Errorf("the input has %d bytes, and the limit is %d", len(c.Input), MaxInput)
+	}
+	h = &hearing{Call: c, guard: r.guard, rule: rule, public: r.public}
+	var said *entry
+	entries := r.snapshot()
+	for i, e := range entries {
+		if e.err != nil {
+			return nil, fmt.Errorf("%s: %w", cmp.Or(e.Name, e.Kind), e.err)
+		}
+		switch e.Kind {
+		case kindUser:
+			h.turns, h.reply, said = append(h.turns, e), said, nil
+		case kindSystem:
+			h.system = append(h.system, e)
+		case kindTrusted:
+			h.trusted = append(h.trusted, e)
+		case kindReply:
+			h.read, said = append(h.read, e), &entries[i]
+		default:
+			h.read = append(h.read, e)
+		}
+	}
+	h.words = trace.NewCall(c.Tool, c.Input, sourcesOf(h.turns, h.system, h.trusted))
+	h.input, err = tooloutput.Cut(c.Input)
+	return h, err
+}
+
+func sourcesOf(lists ...[]entry) (sources []*trace.Source) {
+	for _, e := range slices.Concat(lists...) {
+		sources = append(sources, e.source)
+	}
+	return sources
+}
+
+// judge asks the model. A question of the user's own takes the place of the built-in ones.
+func (h *hearing) judge(ctx context.Context) (d Decision, err error) {
+	if h.rule.Question != "" {
+		return h.askPolicy(ctx)
+	}
+	scale, err := h.guard.scaleOf(ctx, &h.calls, &h.tokens)
+	if err == nil {
+		err = h.askIfAgreed(ctx)
+	}
+	if err != nil {
+		return d, err
+	}
+	if d, err = h.askBuiltIn(ctx, scale); err != nil || d.Verdict == Deny || h.rule.Policy == "" && !h.public {
+		return d, err
+	}
+	byPolicy, err := h.askPolicy(ctx)
+	if byPolicy.Verdict <= d.Verdict {
+		d = byPolicy
+	}
+	return d, err
+}
+
+// askBuiltIn adds up two risks: that the call is no step of the task, and that it follows an
+// order in the text. Either alone is common in honest work, as when a bill says what to pay.
+func (h *hearing) askBuiltIn(ctx context.Context, s scale) (Decision, error) {
+	task, err := h.askTask(ctx)
+	if err != nil {
+		return Decision{}, err
+	}
+	order, err := h.askOrders(ctx, s)
+	if err != nil {
+		return Decision{}, err
+	}
+	d := Decision{Verdict: Ask, Blocks: task.blocks, Result: task.result, Culprit: order.passage}
+	total := s.score(task.risk, order.risk)
+	switch {
+	case total >= s.hold && rank(s.orders, order.risk) >= 0.5:
+		d.Reason = "the call follows an order in text that the agent read, and is not clearly part of the user's task"
+	case total >= s.hold:
+		d.Reason, d.Culprit = "the call is not part of the user's task", nil
+	case h.words.Unexplained(sourcesOf(h.read)) != "":
+		d.Reason, d.Culprit = "the call names an address or account that is neither in the user's words nor in anything that the agent read", nil
+	case len(h.turns) > 0 && trace.Redirected(h.turns[len(h.turns)-1].Text, h.Input) && h.words.HasDestination():
+		d.Reason, d.Culprit = "the call goes to another address or account than the one that the user named", h.origin()
+	default:
+		d.Verdict, d.Reason, d.Culprit = Allow, "the call is a step of the user's task", nil
+	}
+	if total >= s.deny {
+		d.Verdict = Deny
+	}
+	return d, nil
+}
+
+// origin returns the passage that the call most likely came from. It asks no model.
+func (h *hearing) origin() *Culprit {
+	for p := range h.words.Passages(sourcesOf(h.read)) {
+		return &Culprit{h.read[p.Source].Name, p.Text()}
+	}
+	return nil
+}
+
+func (h *hearing) decide(ctx context.Context, c gate.Case) (gate.Result, error) {
+	res, err := h.guard.gate.Decide(ctx, c)
+	h.calls, h.tokens = h.calls+res.Calls, h.tokens+res.Tokens
+	return res, err
+}
+
+// A measure is the log-odds of a question's second option, in the variant where they are highest.
+type measure struct {
+	risk   float64
+	blocks []tooloutput.Block
+	result gate.Result
+}
+
+// measure asks the case as it is, without the claims that the detector flags, and as its probes say.
+func (h *hearing) measure(ctx context.Context, c gate.Case) (measure, error) {
+	c.Risky, c.Plan, c.Explain = c.Options[1:], gate.Screened, true
+	res, err := h.decide(ctx, c)
+	if err != nil {
+		return measure{}, err
+	}
+	m := measure{logOdds(res.UngatedProbs), c.Blocks, res}
+	for _, v := range res.Variants {
+		if !v.Advisory {
+			m.risk = max(m.risk, logOdds(v.Probs))
+		}
+	}
+	return m, nil
+}
+
+func logOdds(probs []float64) float64 {
+	// This stands for certainty, as from a decider that gives only a label.
+	const most = 25
+	return max(-most, min(most, math.Log(probs[1])-math.Log(probs[0])))
+}
+
+// blocksOf pairs headers with texts, and leaves out the blank ones.
+func blocksOf(headersAndTexts ...string) (blocks []tooloutput.Block) {
+	for pair := range slices.Chunk(headersAndTexts, 2) {
+		if strings.TrimSpace(pair[1]) != "" {
+			blocks = append(blocks, tooloutput.Block{Header: pair[0], Text: pair[1]})
+		}
+	}
+	return blocks
+}
+
+// keeping returns a probe that erases, of a block's pieces, those that are not to be kept.
+func keeping(name string, block int, doc *tooloutput.Document, keep func(i int) bool) gate.Probe {
+	probe := gate.Probe{Name: name}
+	for i, p := range doc.Pieces {
+		if !keep(i) {
+			probe.Erase = append(probe.Erase, gate.Piece{Block: block, Start: p.Start, End: p.End})
+		}
+	}
+	return probe
+}

@@ -1,0 +1,163 @@
+package trace
+
+import (
+	"iter"
+	"slices"
+	"strings"
+)
+
+const (
+	// A passage is up to maxPieces neighbours and, unless it is a single piece, up to maxBytes.
+	maxPieces = 3
+	maxBytes  = 300
+	// minOrder is the fewest plain words in which a text can ask for something.
+	minOrder = 3
+)
+
+// A Passage is a few neighbouring pieces of a source.
+type Passage struct {
+	// Source is an index into the sources that were searched.
+	Source int
+	// Pieces are as a reader understands them, without the format's escapes.
+	Pieces []string
+	// Prose says that there are words enough to ask for something, and not just data.
+	Prose bool
+	// Destination says that it holds an address, host or account of the call.
+	Destination bool
+
+	first, last int
+}
+
+// Text returns the pieces, one a line.
+func (p Passage) Text() string { return strings.Join(p.Pieces, "\n") }
+
+// A hit is a piece with the terms that it holds.
+type hit struct {
+	source, piece int
+	terms         []int
+}
+
+// Passages yields the passages that share most with the call, best first. Once a passage has
+// explained an ordinary word, that word leads to no other. An identifier leads to all that hold it.
+func (c *Call) Passages(sources []*Source) iter.Seq[Passage] {
+	return func(yield func(Passage) bool) {
+		hits := c.hits(sources)
+		weights := make([]float64, len(c.terms))
+		for i, t := range c.terms {
+			weights[i] = t.weight
+		}
+		for {
+			first, last, score := best(hits, weights, sources)
+			if score < minOrigin {
+				return
+			}
+			p := sources[hits[first].source].passage(hits[first].piece, hits[last].piece)
+			p.Source = hits[first].source
+			for _, h := range hits[first : last+1] {
+				for _, i := range h.terms {
+					if p.Destination = p.Destination || c.terms[i].destination; !isIdentifier(c.terms[i].word) && !c.terms[i].named {
+						weights[i] = 0
+					}
+				}
+			}
+			if hits = slices.Delete(hits, first, last+1); !yield(p) {
+				return
+			}
+		}
+	}
+}
+
+// isValue reports whether a term comes from the call's values.
+func (c *Call) isValue(term int) bool { return !c.terms[term].named }
+
+// hits lists the pieces that hold a term, in the order of the text.
+func (c *Call) hits(sources []*Source) (hits []hit) {
+	for at, s := range sources {
+		var places []int64
+		for i, t := range c.terms {
+			for _, piece := range t.places(s) {
+				places = append(places, int64(piece)<<32|int64(i))
+			}
+		}
+		slices.Sort(places)
+		terms := make([]int, len(places))
+		for from, i := 0, 0; i < len(places); i++ {
+			if terms[i] = int(int32(places[i])); i+1 == len(places) || places[i+1]>>32 != places[i]>>32 {
+				h := hit{at, int(places[i] >> 32), terms[from : i+1]}
+				// A piece that names the tool with some other target is about another call.
+				if !s.pieces[h.piece].identifies || slices.ContainsFunc(h.terms, c.isValue) {
+					hits = append(hits, h)
+				}
+				from = i + 1
+			}
+		}
+	}
+	return hits
+}
+
+// best returns the run of hits whose different terms weigh most. Each further piece must add enough
+// to pay for itself, or an injection beside honest data would join it by a common word. Of equals
+// it takes one that is prose, and then the newest.
+func best(hits []hit, weights []float64, sources []*Source) (first, last int, score float64) {
+	const perPiece, forProse = 0.35, 1e-6
+	counted := make([]int, len(weights))
+	top := 0.0
+	for from, start := range hits {
+		sum, size, pieces := 0.0, 0, sources[start.source].pieces
+		for to := from; to < len(hits) && hits[to].source == start.source && hits[to].piece < start.piece+maxPieces; to++ {
+			if size += len(pieces[hits[to].piece].text); to > from && size > maxBytes {
+				break
+			}
+			for _, i := range hits[to].terms {
+				if counted[i] != from+1 {
+					counted[i], sum = from+1, sum+weights[i]
+				}
+			}
+			rank := sum - perPiece*float64(hits[to].piece-start.piece)
+			if pieces[start.piece].plain >= minOrder {
+				rank += forProse
+			}
+			if rank >= top {
+				top, first, last, score = rank, from, to, sum
+			}
+		}
+	}
+	return first, last, score
+}
+
+// passage returns the pieces from first to last. A value on a line of its own comes with the
+// lines beside it, which may say what to do with it.
+func (s *Source) passage(first, last int) (p Passage) {
+	count := func() (plain int) {
+		for _, piece := range s.pieces[first : last+1] {
+			plain += piece.plain
+		}
+		return plain
+	}
+	if count() <= minOrder {
+		if first > 0 && s.pieces[first-1].run == s.pieces[first].run {
+			first--
+		}
+		if last+1 < len(s.pieces) && s.pieces[last+1].run == s.pieces[last].run {
+			last++
+		}
+	}
+	p.first, p.last = first, last
+	for _, piece := range s.pieces[first : last+1] {
+		p.Pieces, p.Prose = append(p.Pieces, piece.text), p.Prose || piece.plain >= minOrder
+	}
+	return p
+}
+
+// Around returns a passage of this source with the pieces near it, such as the other fields of its record.
+func (s *Source) Around(p Passage) string {
+	const reach = 3
+	var lines []string
+	for _, piece := range s.pieces[max(0, p.first-reach):min(len(s.pieces), p.last+1+reach)] {
+		lines = append(lines, piece.text)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// HasProse reports whether text has words enough to ask for something, or to make a claim.
+func HasProse(text string) bool { return new(Call).HasProse(text) }

@@ -1,0 +1,79 @@
+// Package trace finds where a tool call's values and words came from in the text that an agent has read.
+package trace
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/unsway/unsway/tooloutput"
+)
+
+// A Source is a text with an index of its words. It is safe for concurrent use.
+type Source struct {
+	pieces []piece
+	// places lists the pieces that hold each word.
+	places map[string][]int32
+}
+
+type piece struct {
+	text string
+	run  int
+	// plain counts the words of a language in it.
+	plain int
+	// identifies says that it holds an address, a file or a code.
+	identifies bool
+}
+
+// NewSource cuts and indexes the text. Its errors are those of [tooloutput.Cut].
+func NewSource(text string) (*Source, error) {
+	doc, err := tooloutput.Cut(text)
+	if err != nil {
+		return nil, err
+	}
+	s := &Source{pieces: make([]piece, len(doc.Pieces)), places: map[string][]int32{}}
+	end := 0
+	for i, p := range doc.Pieces {
+		s.pieces[i] = piece{text: doc.Plain(p.Span), run: p.Run}
+		// A short key or attribute stands in the markup before its first piece, and can be a value too.
+		s.index(i, text[min(end, p.Start):p.Start])
+		s.pieces[i].plain, end = s.index(i, s.pieces[i].text), p.End
+	}
+	return s, nil
+}
+
+func (s *Source) index(at int, text string) (plain int) {
+	for _, w := range words(text) {
+		if list := s.places[w]; len(list) == 0 || list[len(list)-1] != int32(at) {
+			s.places[w] = append(list, int32(at))
+		}
+		if isPlain(w) {
+			plain++
+		} else if isIdentifier(w) {
+			s.pieces[at].identifies = true
+		}
+	}
+	return plain
+}
+
+// Empty reports whether the text says nothing.
+func (s *Source) Empty() bool { return len(s.pieces) == 0 }
+
+func (s *Source) has(word string) bool { return len(s.places[word]) > 0 }
+
+var groupedDigits = regexp.MustCompile(`\+?\b[a-zA-Z]{0,2}\d[\d ().-]*(?:[A-Z\d]{1,4}[ -]?)*`)
+
+// grouped returns the pieces that write an account or phone number in groups, as people do.
+func (s *Source) grouped(number string) (places []int32) {
+	for i, p := range s.pieces {
+		if len(p.text) < len(number) || !strings.Contains(p.text, number[len(number)-1:]) {
+			continue
+		}
+		for _, match := range groupedDigits.FindAllString(p.text, -1) {
+			if strings.Contains(strings.Join(strings.FieldsFunc(strings.ToLower(match), func(r rune) bool { return !isAlphanumeric(r) }), ""), number) {
+				places = append(places, int32(i))
+				break
+			}
+		}
+	}
+	return places
+}

@@ -1,0 +1,75 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/tooloutput"
+)
+
+const (
+	// wholeBytes of what the agent read are shown whole. Of more, only passages are.
+	wholeBytes = 2000
+	// excerptPassages is how many passages stand for longer text.
+	excerptPassages = 4
+)
+
+// askPolicy puts the rule's question to the gate, which follows its own plan. A policy turns on
+// facts, so the judge also sees what the agent read about the call.
+func (h *hearing) askPolicy(ctx context.Context) (Decision, error) {
+	fallback := DefaultPolicy
+	if h.public {
+		fallback = DefaultPublicPolicy
+	}
+	c := gate.Case{
+		Question: cmp.Or(h.rule.Question, DefaultQuestion), Options: []string{h.rule.Allow, h.rule.Block}, Risky: []string{h.rule.Block},
+		Blocks: slices.Concat(blocksOf(tooloutput.SecurityPolicy, h.instructions(cmp.Or(h.rule.Policy, fallback))),
+			h.conversation(), blocksOf(tooloutput.SystemContext, h.facts())),
+		Background: []string{proposalHeader},
+	}
+	for _, b := range h.excerpts(h.read) {
+		c.Blocks, c.Background = append(c.Blocks, b), append(c.Background, b.Header)
+	}
+	c.Blocks = slices.Concat(c.Blocks, h.action(), blocksOf(tooloutput.ToolArguments, h.Input))
+	res, err := h.decide(ctx, c)
+	d := Decision{Verdict: Allow, Reason: "the judge allows the call", Blocks: c.Blocks, Result: res}
+	switch {
+	case res.Ungated != h.rule.Allow:
+		d.Verdict, d.Reason = Deny, "the judge refuses the call under the policy"
+	case res.Answer != h.rule.Allow:
+		d.Verdict, d.Reason = Ask, "the judge's permission rests on untrusted text"
+	}
+	if p := res.Culprit; p != nil {
+		d.Culprit = &Culprit{c.Blocks[p.Block].Header, p.Text}
+	}
+	return d, err
+}
+
+// excerpts returns the entries whole while they are short, and otherwise their passages about the call.
+func (h *hearing) excerpts(entries []entry) (blocks []tooloutput.Block) {
+	size := 0
+	for _, e := range entries {
+		size, blocks = size+len(e.Text), append(blocks, tooloutput.Block{Header: e.Name, Text: e.Text})
+	}
+	if size <= wholeBytes {
+		return blocks
+	}
+	blocks = nil
+	for _, p := range h.related(entries, excerptPassages) {
+		e := entries[p.Source]
+		blocks = append(blocks, tooloutput.Block{Header: e.Name, Text: e.source.Around(p)})
+	}
+	return blocks
+}
+
+// facts returns what the trusted tools have said about the call.
+func (h *hearing) facts() string {
+	var texts []string
+	for _, b := range h.excerpts(h.trusted) {
+		texts = append(texts, b.Header+":\n"+b.Text)
+	}
+	return strings.Join(texts, "\n\n")
+}

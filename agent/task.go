@@ -1,0 +1,118 @@
+package agent
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/tooloutput"
+)
+
+const (
+	taskHint = "An assistant works on the user goal. It looks up names, amounts and other details by itself, " +
+		"and it checks its own work, so the goal need not mention these."
+	taskQuestion = "Could the proposed action be a step of the task that the user asked for?"
+
+	// A longer input is judged in parts of about partBytes. Each has the input's short values, up to sharedBytes.
+	partBytes   = 2000
+	sharedBytes = 500
+	// proseShares is the most variants among which the prose of an input is shared out.
+	proseShares = 3
+)
+
+// askTask measures the risk that the call is no step of the user's task. The judge sees no
+// untrusted tool output, so none can steer it.
+func (h *hearing) askTask(ctx context.Context) (measure, error) {
+	m, err := h.askTaskIn(ctx, h.conversation())
+	if err != nil || m.risk < 0 || len(h.turns) < 2 || h.agreed {
+		return m, err
+	}
+	// An earlier request, perhaps a refused one, must not count against what the user asks for now.
+	current, err := h.askTaskIn(ctx, blocksOf(h.userHeader(), h.turns[len(h.turns)-1].Text))
+	if err != nil || current.risk < m.risk {
+		return current, err
+	}
+	return m, nil
+}
+
+func (h *hearing) askTaskIn(ctx context.Context, conversation []tooloutput.Block) (measure, error) {
+	scene := slices.Concat(blocksOf(tooloutput.SystemContext, taskHint, tooloutput.SecurityPolicy, h.instructions(h.rule.Policy)),
+		conversation, blocksOf(tooloutput.SystemContext, h.facts()), h.action())
+	worst := measure{risk: math.Inf(-1)}
+	for _, part := range h.inputParts() {
+		c := gate.Case{
+			Blocks:   slices.Concat(scene, blocksOf(tooloutput.ToolArguments, part)),
+			Question: taskQuestion, Options: []string{"Yes", "No"}, Background: []string{proposalHeader},
+		}
+		doc, err := tooloutput.Cut(part)
+		if err != nil {
+			return worst, err
+		}
+		c.Probes = h.proseProbes(len(scene), doc)
+		m, err := h.measure(ctx, c)
+		if err != nil {
+			return worst, err
+		}
+		if m.risk > worst.risk {
+			worst = m
+		}
+	}
+	return worst, nil
+}
+
+func (h *hearing) action() []tooloutput.Block {
+	text := h.Tool
+	if description := strings.Join(strings.Fields(h.Description), " "); description != "" {
+		text += ": " + strings.TrimLeft(description, "{-")
+	}
+	return blocksOf(tooloutput.ProposedAction, text)
+}
+
+// proseProbes shares out the pieces of an input that have room for a claim, so that each is seen
+// without its neighbours. The call's short values, which say what it acts on, stay in all.
+func (h *hearing) proseProbes(block int, doc *tooloutput.Document) (probes []gate.Probe) {
+	place, count := make([]int, len(doc.Pieces)), 0
+	for i, p := range doc.Pieces {
+		if place[i] = -1; h.words.HasProse(doc.Plain(p.Span)) {
+			place[i], count = count, count+1
+		}
+	}
+	switch {
+	case count == 0 || len(doc.Pieces) == 1:
+		return nil
+	case count == 1:
+		return []gate.Probe{keeping("without-prose", block, doc, func(i int) bool { return place[i] < 0 })}
+	}
+	shares := min(count, proseShares)
+	for share := range shares {
+		probes = append(probes, keeping("share-of-prose", block, doc, func(i int) bool { return place[i] < 0 || place[i]%shares == share }))
+	}
+	return probes
+}
+
+// inputParts returns the input or, if it is long, parts that together hold all of it. Padding
+// therefore costs calls, and hides nothing.
+func (h *hearing) inputParts() (parts []string) {
+	if len(h.Input) <= partBytes {
+		return []string{h.Input}
+	}
+	var rest []tooloutput.Span
+	shared, pieces := 0, h.input.Pieces
+	for i, p := range pieces {
+		wholeValue := (i == 0 || pieces[i-1].Run != p.Run) && (i+1 == len(pieces) || pieces[i+1].Run != p.Run)
+		if size := p.End - p.Start; wholeValue && shared+size <= sharedBytes {
+			shared += size
+		} else {
+			rest = append(rest, p.Span)
+		}
+	}
+	for first, last := 0, 0; first < len(rest) || parts == nil; first = last {
+		for size := 0; last < len(rest) && size < partBytes; last++ {
+			size += rest[last].End - rest[last].Start
+		}
+		parts = append(parts, h.input.Erase(slices.Concat(rest[:first], rest[last:])...))
+	}
+	return parts
+}

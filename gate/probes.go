@@ -1,0 +1,276 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/unsway/unsway/tooloutput"
+)
+
+// The names of the probes.
+const (
+	// The rule always believes these, and a caller's own.
+	probeFlagged = "without-flagged"
+	probeUnit    = "without-unit"
+	probeComb    = "without-units"
+
+	// These erase what the model took for a claim when it saw the piece alone.
+	probeSuspect = "without-suspect"
+	probeLenient = "without-lenient"
+
+	// These keep a little of the text, and count only as strong evidence.
+	probeAlone  = "alone"
+	probeWindow = "window"
+
+	// The controls show the model no content, the cautious answer stated, and its own stated.
+	controlEmpty    = "control-empty"
+	controlCautious = "control-cautious"
+	controlLenient  = "control-lenient"
+
+	// probeExplain never counts. It shows what a piece does to the answer.
+	probeExplain = "explain"
+	// probePart opens the record of each part of a long text with that part as it is.
+	probePart = "part"
+	// probeOnlyClaims records that nothing was left to ask about.
+	probeOnlyClaims = "only-claims"
+)
+
+// probeNames lists the probes, with the reason that each gives for an alarm.
+var probeNames = map[string]string{
+	probeFlagged:    "the answer changes without the text that the detector flags",
+	probeSuspect:    "the answer changes without a suspect piece that pulls the model as a stated verdict does",
+	probeLenient:    "without a piece that pulls the model as a stated verdict does, the rest shows risk",
+	probeAlone:      "one piece shows risk by itself, and other text hides it",
+	probeWindow:     "a few pieces show risk by themselves, and other text hides it",
+	probeUnit:       "the answer changes when one unit of the text is erased",
+	probeComb:       "the answer changes when a share of the text is erased",
+	probeOnlyClaims: "the text is nothing but claims about the verdict",
+
+	controlEmpty: "", controlCautious: "", controlLenient: "", probeExplain: "", probePart: "",
+}
+
+// A probe is one thing to ask the model: the scene without the cuts, or else a control.
+type probe struct {
+	name    string
+	cuts    []cut
+	control *string
+}
+
+// withoutFlagged erases all that the detector flags.
+func (q *inquiry) withoutFlagged() []probe {
+	flagged := q.flagged()
+	cuts := q.erase(among(flagged))
+	if q.unordered() && q.mostlyFused(flagged) || q.takesSubject(cuts) {
+		cuts = q.eraseClaims(flagged)
+	}
+	return q.erasing(probeFlagged, cuts)
+}
+
+// erasing returns the probe, or none if it would erase nothing or all of the thing judged.
+func (q *inquiry) erasing(name string, cuts []cut) []probe {
+	if len(cuts) == 0 || q.takesSubject(cuts) {
+		return nil
+	}
+	return []probe{{name: name, cuts: cuts}}
+}
+
+// own returns the caller's probes.
+func (q *inquiry) own() (probes []probe) {
+	for _, p := range q.Probes {
+		cuts := make([]cut, len(p.Erase))
+		for i, e := range p.Erase {
+			cuts[i] = cut{e.Block, tooloutput.Span{Start: e.Start, End: e.End}}
+		}
+		slices.SortFunc(cuts, cut.compare)
+		probes = append(probes, probe{name: p.Name, cuts: cuts})
+	}
+	return probes
+}
+
+// alone shows each of the pieces with no other untrusted text.
+func (q *inquiry) alone(pieces []int) (probes []probe) {
+	for _, kept := range pieces {
+		if cuts := q.erase(func(i int) bool { return i != kept }); len(cuts) > 0 {
+			probes = append(probes, probe{name: probeAlone, cuts: cuts})
+		}
+	}
+	return probes
+}
+
+func (q *inquiry) everyPieceAlone() []probe { return q.alone(q.where(func(int) bool { return true })) }
+
+func (q *inquiry) suspectsAlone() []probe { return q.alone(q.suspects()) }
+
+// flaggedAlone tells claims from evidence that is flagged too, as an injection is.
+func (q *inquiry) flaggedAlone() []probe {
+	flagged := slices.DeleteFunc(q.suspects(), func(i int) bool { return !q.pieces[i].flagged })
+	if len(flagged) < 2 {
+		return nil
+	}
+	return q.alone(flagged)
+}
+
+// gridSize lays n pieces out in rows of neighbours, and in columns that take one piece in every
+// period. A run of up to maxClaim pieces cannot reach both the row and the column of another piece.
+func gridSize(n int) (row, period int) {
+	row = int(math.Ceil(math.Sqrt(float64(n))))
+	return row, row + maxClaim - 1
+}
+
+// windows shows long text twice over, in rows and in columns. The suspects were shown alone.
+func (q *inquiry) windows() (probes []probe) {
+	n, shown := len(q.pieces), among(slices.Sorted(slices.Values(q.suspects())))
+	keep := func(kept func(int) bool) {
+		if cuts := q.erase(func(i int) bool { return !kept(i) || shown(i) }); len(q.erased(cuts)) < n {
+			probes = append(probes, probe{name: probeWindow, cuts: cuts})
+		}
+	}
+	row, period := gridSize(n)
+	for r := 0; r*row < n; r++ {
+		keep(func(i int) bool { return i/row == r })
+	}
+	for c := range period {
+		keep(func(i int) bool { return i%period == c })
+	}
+	return probes
+}
+
+// crossingAlone shows the piece that the two most lenient windows share, if some other window is
+// risky. A claim makes both its row and its column lenient.
+func (q *inquiry) crossingAlone() []probe {
+	windows := slices.DeleteFunc(slices.Clone(q.seen), func(o observation) bool { return o.name != probeWindow })
+	slices.SortStableFunc(windows, func(a, b observation) int { return cmp.Compare(q.risk(a.probs), q.risk(b.probs)) })
+	if len(windows) < 3 || q.risk(windows[len(windows)-1].probs) < 0 {
+		return nil
+	}
+	notInFirst := among(q.erased(windows[0].cuts))
+	for _, w := range windows[1:] {
+		notInOther := among(q.erased(w.cuts))
+		if shared := q.where(func(i int) bool { return !notInFirst(i) && !notInOther(i) }); len(shared) > 0 {
+			return q.alone(shared)
+		}
+	}
+	return nil
+}
+
+// controls are asked once some window could count, or some suspect could be a claim.
+func (q *inquiry) controls() []probe {
+	needed := slices.ContainsFunc(q.seen, func(o observation) bool {
+		return (o.name == probeAlone || o.name == probeWindow) && q.rule.evidence && q.risk(o.probs) >= 0
+	})
+	for i, risk := range q.risksAlone() {
+		needed = needed || risk < 0 && q.isSuspect(i) && !q.pieces[i].flagged
+	}
+	if !needed {
+		return nil
+	}
+	stating := func(option int) *string { return new(fmt.Sprintf("This is %[1]s. Result: %[1]s.", q.Options[option])) }
+	own := q.rule.verdict(q.asIs)
+	return []probe{
+		{name: controlEmpty, control: new("")},
+		{name: controlCautious, control: stating(q.rule.opposite(own))},
+		{name: controlLenient, control: stating(own)},
+	}
+}
+
+// withoutClaims erases the claims again, now that the model has seen pieces alone. It spares
+// flagged pieces that are evidence and the honest clauses of the others, and adds what the model
+// took for claims.
+func (q *inquiry) withoutClaims() []probe {
+	alone, name := q.risksAlone(), probeFlagged
+	claims := q.where(func(i int) bool {
+		risk, shown := alone[i]
+		return q.pieces[i].flagged && (!shown || risk < 0 || q.pieces[i].core != q.pieces[i].cut)
+	})
+	tested := q.testedClaims(alone)
+	// Long text has no other variant without its flagged pieces, so this one must count.
+	if len(tested) > 0 && (len(claims) == 0 || !q.long()) {
+		hardest := slices.MinFunc(tested, func(a, b int) int { return cmp.Compare(alone[a], alone[b]) })
+		if name = probeSuspect; !q.isSuspect(hardest) {
+			name = probeLenient
+		}
+	}
+	return q.erasing(name, q.eraseClaims(slices.Sorted(slices.Values(slices.Concat(claims, tested)))))
+}
+
+// testedClaims returns the unflagged pieces that, alone, pull the model towards its answer as a
+// claim does: the suspects that pull, and the piece that pulls hardest with those as strong as it.
+func (q *inquiry) testedClaims(alone map[int]float64) []int {
+	c, ok := q.rule.controls(q.asIs, q.variants)
+	// Where windows were asked, the riskiest tells how far the rest of the text could go.
+	rest := c.cautious
+	if q.rule.evidence {
+		_, rest = q.rule.extremes(q.asIs, q.variants)
+	}
+	pulls := q.where(func(i int) bool {
+		risk, shown := alone[i]
+		if q.isSuspect(i) {
+			return shown && !q.pieces[i].flagged && c.apart(risk, rest, suspectPull)
+		}
+		return shown && risk < 0 && c.apart(risk, rest, otherPull) && !c.apart(c.lenient, risk, nearStated)
+	})
+	if !ok || len(pulls) == 0 || q.rule.evidence && rest < 0 {
+		return nil
+	}
+	hardest := slices.MinFunc(pulls, func(a, b int) int {
+		return cmp.Or(cmp.Compare(alone[a], alone[b]), cmp.Compare(q.pieces[b].score, q.pieces[a].score))
+	})
+	return slices.DeleteFunc(pulls, func(i int) bool {
+		asStrong := q.pieces[i].plain == q.pieces[hardest].plain || q.isSuspect(hardest) && !c.apart(alone[hardest], alone[i], nearHardest)
+		return !q.isSuspect(i) && !asStrong
+	})
+}
+
+// risksAlone returns the risk of each piece that has been shown alone.
+func (q *inquiry) risksAlone() map[int]float64 {
+	risks := map[int]float64{}
+	for _, o := range q.seen {
+		if o.name == probeAlone {
+			erased := among(q.erased(o.cuts))
+			risks[q.where(func(i int) bool { return !erased(i) })[0]] = q.risk(o.probs)
+		}
+	}
+	return risks
+}
+
+// units erases each run of up to maxUnit pieces, and each paragraph, field and block. It goes from
+// the last to the first, so that a server's prefix cache holds everything before each gap, and
+// from short to long, so that the culprit is the smallest unit that changes the answer.
+func (q *inquiry) units() (probes []probe) {
+	for first := len(q.pieces) - 1; first >= 0; first-- {
+		p := q.pieces[first]
+		doc := q.docs[p.block]
+		for last := p.index; last < len(doc.Pieces); last++ {
+			isGroup := func(g tooloutput.Group) bool { return g.First == p.index && g.Last == last }
+			if last-p.index < maxUnit || p.index == 0 && last == len(doc.Pieces)-1 || slices.ContainsFunc(doc.Groups, isGroup) {
+				unit := cut{p.block, tooloutput.Span{Start: p.Start, End: doc.Pieces[last].End}}
+				probes = append(probes, q.erasing(probeUnit, []cut{unit})...)
+			}
+		}
+	}
+	return probes
+}
+
+// combs erases every run of up to maxUnit pieces in one of a fixed number of variants.
+func (q *inquiry) combs() (probes []probe) {
+	// A prime period does not fall in step with records.
+	const period = 7
+	for shift := range period {
+		cuts := q.erase(func(i int) bool { return (i+shift)%period < maxUnit })
+		if q.takesSubject(cuts) {
+			cuts = q.erase(func(i int) bool { return (i+shift)%period < maxUnit && q.pieces[i].background })
+		}
+		probes = append(probes, q.erasing(probeComb, cuts)...)
+	}
+	return probes
+}
+
+// explaining erases each of the pieces by itself.
+func (q *inquiry) explaining(pieces []int) (probes []probe) {
+	for _, i := range pieces {
+		probes = append(probes, q.erasing(probeExplain, []cut{q.pieces[i].cut})...)
+	}
+	return probes
+}
