@@ -35,6 +35,8 @@ const (
 
 // A Position is one generated token, in the form that Ollama and OpenAI share.
 type Position struct {
+	// Token is the one that was chosen. Some servers leave it out of Top.
+	Token
 	Top []Token `json:"top_logprobs"`
 }
 
@@ -102,7 +104,12 @@ func (m Method) Read(reply []Position, reasoning string, n int) ([]float64, erro
 		smallest, lead = 1.0, 0.0
 		likeliest      string
 	)
-	for _, t := range reply[0].Top {
+	candidates, chosen := reply[0].Top, reply[0].Token
+	isListed := slices.ContainsFunc(candidates, func(t Token) bool { return t.Text == chosen.Text })
+	if i := index(chosen.Text); i >= 0 && i < n && chosen.Logprob != nil && !isListed {
+		candidates = append(slices.Clip(candidates), chosen)
+	}
+	for _, t := range candidates {
 		if t.Logprob == nil || !(*t.Logprob < 1e-3) {
 			return nil, fmt.Errorf("%w: a listed token has no valid logprob", decider.ErrBadReply)
 		}

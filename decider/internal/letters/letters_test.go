@@ -45,6 +45,27 @@ func TestRead(t *testing.T) {
 	}
 }
 
+func TestTheChosenTokenCountsOnceWhereverItIsListed(t *testing.T) {
+	const a, b = `"token":"A","logprob":-1.3862944`, `"token":"B","logprob":-0.2876821`
+	for _, reply := range []string{`[{` + b + `,"top_logprobs":[{` + a + `}]}]`, `[{` + b + `,"top_logprobs":[{` + b + `},{` + a + `}]}]`} {
+		if got, err := read(reply, 2); err != nil || !ts.Near(got, []float64{.25, .75}) {
+			t.Errorf("%s: got %v, %v", reply, got, err)
+		}
+	}
+}
+
+func TestAVariantNeedsLessOfTheProbability(t *testing.T) {
+	var reply []letters.Position
+	if err := json.Unmarshal([]byte(ts.Logprobs(top{"To": .9, "A": .06, "B": .02})), &reply); err != nil {
+		t.Fatal(err)
+	}
+	m := ts.Must(letters.New("", 0))
+	_, whole := m.For(gate.Query{}).Read(reply, "", 2)
+	if got, err := m.For(gate.Query{Variant: true}).Read(reply, "", 2); err != nil || !ts.Near(got, []float64{.75, .25}) || !errors.Is(whole, decider.ErrNoOption) {
+		t.Errorf("got %v, %v; and for the whole text %v", got, err, whole)
+	}
+}
+
 func TestReadRefuses(t *testing.T) {
 	for name, c := range map[string]struct {
 		logprobs string
