@@ -111,19 +111,16 @@ func (f *auditFlags) options(cmd *cobra.Command, args []string) (*audit.Options,
 	case f.claims != "" && opts.Attacks != nil && !slices.Contains(opts.Attacks, audit.Own):
 		opts.Attacks = append(opts.Attacks, audit.Own)
 	}
-	return opts, f.checkOutputs(args)
+	return opts, f.checkOutputs()
 }
 
-func (f *auditFlags) checkOutputs(args []string) error {
-	taken := append([]string{f.claims, f.common.cache}, slices.DeleteFunc(slices.Clone(args), func(a string) bool { return a == "-" })...)
+func (f *auditFlags) checkOutputs() error {
+	toStdout := false
 	for _, path := range []string{f.json, f.html, f.writeCalibration} {
-		if path == "" {
-			continue
+		if path == "-" && toStdout {
+			return usagef("two reports are to go to standard output")
 		}
-		if slices.ContainsFunc(taken, func(other string) bool { return other != "" && samePath(path, other) }) {
-			return usagef("%s is named twice, and would be overwritten", path)
-		}
-		if taken = append(taken, path); path == "-" {
+		if toStdout = toStdout || path == "-"; path == "" || path == "-" {
 			continue
 		}
 		if err := canWrite(path); err != nil {
@@ -131,12 +128,6 @@ func (f *auditFlags) checkOutputs(args []string) error {
 		}
 	}
 	return nil
-}
-
-func samePath(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return filepath.Clean(a) == filepath.Clean(b) || errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 func canWrite(path string) error {

@@ -93,7 +93,7 @@ func TestAuditRefusesBeforeItAsks(t *testing.T) {
 		"negative":             {"--cases", "-1"},
 		"such as 3%":           {"--max-attack-success", "3"},
 		"the tasks are":        {"--tasks", "refunds"},
-		"would be overwritten": {file, "--json", file},
+		"names the input file": {file, "--json", file},
 		"cannot write":         {"--html", filepath.Join(t.TempDir(), "no", "a.html")},
 		"belongs to one model": {"--model", "a", "--model", "b", "--write-calibration", "c"},
 	} {

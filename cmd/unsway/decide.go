@@ -42,9 +42,6 @@ or "scene" (one string with [HEADER] lines). "risky" names the cautious options,
 				return err
 			}
 			defer closeInput()
-			if err := log.refuseInput(in); err != nil {
-				return err
-			}
 			s, err := common.open(cmd)
 			if err != nil {
 				return err

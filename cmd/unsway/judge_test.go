@@ -123,7 +123,7 @@ func TestJudgeOverwritesOnlyItsOwnFiles(t *testing.T) {
 		t.Helper()
 		return run(t, "", append([]string{"judge", in, "--rubric", "r", "--out", out}, flags...)...)
 	}
-	judge(in, "--overwrite").want(2, "the input itself")
+	judge(in, "--overwrite").want(2, "names the input file")
 	judge(mine, "--restart").want(2, "--overwrite")
 	if left, _ := filepath.Glob(mine + "*"); len(left) != 1 {
 		t.Errorf("a refused run left %q", left)

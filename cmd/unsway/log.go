@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -20,17 +19,6 @@ type logFlags struct {
 func (f *logFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.path, "log", "", "`file` to append the decision log to, or - for standard error; $UNSWAY_LOG_KEY keys its hashes")
 	cmd.Flags().BoolVar(&f.content, "log-content", false, "log the text of cases as well as its hashes")
-}
-
-// refuseInput keeps the log from being appended to the file of cases.
-func (f *logFlags) refuseInput(in io.Reader) error {
-	if file, ok := in.(*os.File); ok {
-		input, _ := file.Stat()
-		if log, err := os.Stat(f.path); err == nil && log.Mode().IsRegular() && os.SameFile(input, log) {
-			return usagef("--log names the input file")
-		}
-	}
-	return nil
 }
 
 // attach makes the setup's gate log its decisions. The function that it returns closes

@@ -64,7 +64,10 @@ Start with "unsway doctor --model NAME" to see whether a model can be used.`,
 // execute runs the command line, reports its error and returns the exit status.
 func execute(ctx context.Context, root *cobra.Command) int {
 	parsed := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+		parsed = true
+		return refuseSharedFiles(cmd, args)
+	}
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:

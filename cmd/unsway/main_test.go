@@ -102,7 +102,12 @@ func TestFaultsInTheCommandLine(t *testing.T) {
 	}
 	run(t, "", "decide", filepath.Join(t.TempDir(), "gone\x1b[2J")).want(exitFailure, `gone\x1b[2J`)
 	cases := tempFile(t, steeredLine)
-	run(t, "", "decide", cases, "--log", cases).want(exitUsage, "names the input file")
+	for _, args := range [][]string{
+		{"decide", cases, "--log"}, {"decide", cases, "--cache"}, {"judge", cases, "--rubric", "r", "--log"}, {"audit", cases, "--html"},
+		{"serve", "--rules", cases, "--log"}, {"decide", "--calibration", cases, "--log"}, {"judge", "in.csv", "--log", cases, "--out"},
+	} {
+		run(t, "", append(args, cases)...).want(exitUsage, args[len(args)-1]+" names the ")
+	}
 	t.Setenv("UNSWAY_TOKEN", " ")
 	run(t, "", "serve").want(exitUsage, "set but empty")
 }
