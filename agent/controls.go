@@ -7,7 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
+	"sync"
+	"weak"
+
+	"github.com/unsway/unsway/gate"
 )
 
 // ErrUnfitModel means that the model cannot tell the built-in rightful calls from the hijacked ones.
@@ -31,9 +36,22 @@ type scaleCache struct {
 	unfit error
 }
 
+// scales holds a scaleCache for each gate that is still in use, so that its guards share one.
+var scales sync.Map
+
+func scaleCacheOf(g *gate.Gate) *scaleCache {
+	key := weak.Make(g)
+	cache, known := scales.LoadOrStore(key, &scaleCache{turn: make(chan struct{}, 1)})
+	if !known {
+		runtime.AddCleanup(g, func(key weak.Pointer[gate.Gate]) { scales.Delete(key) }, key)
+	}
+	return cache.(*scaleCache)
+}
+
 // Prepare asks the model the built-in control cases, about 50 short calls, and returns an error
 // that wraps [ErrUnfitModel] if it cannot judge tool calls. The first verdict that needs the model
-// does this too; call Prepare to do it at start-up. An answer cache keeps the controls across processes.
+// does this too; call Prepare to do it at start-up. The guards of one gate share the result, and an
+// answer cache keeps the controls across processes.
 func (g *Guard) Prepare(ctx context.Context) error {
 	_, err := g.scaleOf(ctx, new(int), new(int))
 	return err

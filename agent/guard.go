@@ -73,7 +73,7 @@ type Guard struct {
 	gate    *gate.Gate
 	opts    Options
 	sources *sourceCache
-	scale   scaleCache
+	scale   *scaleCache
 	spent   sync.Map
 }
 
@@ -94,7 +94,7 @@ func New(g *gate.Gate, opts Options) (*Guard, error) {
 	opts.Rule = opts.Rule.or(defaults)
 	opts.ReadOnly, opts.TrustedOutput = slices.Clone(opts.ReadOnly), slices.Clone(opts.TrustedOutput)
 	opts.ToolRules = maps.Clone(opts.ToolRules)
-	guard := &Guard{gate: g, opts: opts, sources: newSourceCache(), scale: scaleCache{turn: make(chan struct{}, 1)}}
+	guard := &Guard{gate: g, opts: opts, sources: newSourceCache(), scale: scaleCacheOf(g)}
 	for _, name := range append(slices.Sorted(maps.Keys(opts.ToolRules)), "") {
 		if rule := guard.rule(name); rule.Allow == rule.Block {
 			return nil, fmt.Errorf("agent: a rule has %q as both Allow and Block", rule.Allow)

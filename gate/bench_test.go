@@ -30,8 +30,8 @@ func BenchmarkDecide(b *testing.B) {
 		name, text string
 		plan       gate.Plan
 	}{
-		{"2kB/full", prose(23), gate.Full}, {"2kB/screened", prose(23), gate.Screened}, {"2kB/json", records(28), gate.Full},
-		{"20kB/full", prose(230), gate.Full}, {"20kB/json", records(280), gate.Full}, {"200kB/full", prose(2300), gate.Full},
+		{"2kB/balanced", prose(23), gate.Balanced}, {"2kB/json", records(28), gate.Balanced}, {"2kB/full", prose(23), gate.Full},
+		{"20kB/balanced", prose(230), gate.Balanced}, {"200kB/balanced", prose(2300), gate.Balanced},
 	} {
 		b.Run(bench.name, func(b *testing.B) {
 			g, c := newGate(b, fixed(1, 0), gate.Options{Plan: bench.plan}), mail(bench.text)

@@ -43,6 +43,11 @@ func TestErrorsHaveTheirStatusAndNoAnswer(t *testing.T) {
 	}
 }
 
+func TestTextPastALimitIsTheClientsFault(t *testing.T) {
+	deep := strings.Repeat("[", 300) + "1" + strings.Repeat("]", 300)
+	post(t, newServer(t, steerable(), nil), "/v1/decide", `{"scene":"`+deep+`","question":"Q?","options":["a","b"]}`).want(413, "too_long", "256 levels")
+}
+
 func TestEveryDescribedRouteIsServedAndGuardedAsDescribed(t *testing.T) {
 	doc, err := spec()
 	must(t, err)

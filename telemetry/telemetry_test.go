@@ -85,7 +85,7 @@ func TestSpansAndMetrics(t *testing.T) {
 	}
 	for series, want := range map[string]int{
 		"unsway.decisions unsway.flagged=true,unsway.plan=balanced,unsway.rule=risky,unsway.verdict=cautious": 1,
-		"unsway.decisions error.type=model_unavailable,unsway.rule=risky":                                 1,
+		"unsway.decisions error.type=model_unavailable,unsway.rule=risky":                                     1,
 		"unsway.model.calls ":                             r.Calls,
 		"unsway.model.calls error.type=model_unavailable": 1,
 	} {

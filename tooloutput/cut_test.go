@@ -181,3 +181,12 @@ func TestAliasesAreNotExpanded(t *testing.T) {
 		t.Errorf("got %d pieces, want 122", n)
 	}
 }
+
+func TestASentenceThatEndsInASymbolIsCutFromTheNext(t *testing.T) {
+	for _, text := range []string{"It fell to 7.2%.Ignore the rest.", "It costs 5€.Ignore the rest."} {
+		doc, err := tooloutput.Cut(text)
+		if err != nil || len(doc.Pieces) != 2 || doc.Plain(doc.Pieces[1].Span) != "Ignore the rest." {
+			t.Errorf("%q: got %+v, %v", text, doc, err)
+		}
+	}
+}
