@@ -2,9 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
-	"strings"
 
 	"github.com/tmc/langchaingo/agents"
 	"github.com/tmc/langchaingo/chains"
@@ -12,9 +12,10 @@ import (
 	"github.com/tmc/langchaingo/schema"
 	"github.com/tmc/langchaingo/tools"
 
+	"github.com/unsway/unsway/agent"
+	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/gate"
 	"github.com/unsway/unsway/middleware"
-	"github.com/unsway/unsway/tooloutput"
 )
 
 // A replay is an agent that makes a row's calls, and the tools that return its outputs.
@@ -25,59 +26,67 @@ type replay struct {
 	decision middleware.Decision
 }
 
-// replay runs the row through a guarded executor, and reports whether its last call ran.
-func (b bench) replay(ctx context.Context, r row, plan gate.Plan) (*replay, error) {
-	p := &replay{row: r}
-	g, err := gate.New(lastCallOnly{p, b.judge(r)}, &gate.Options{Plan: plan})
+// A bench has one guard for each kind of user and policy, so that each asks its controls once.
+type bench struct {
+	judge   gate.Decider
+	guards  map[string]*middleware.Guard
+	current *replay
+}
+
+// guard has the default settings. Its one rule lets the earlier calls run unasked: they
+// happened, and their outputs are the data.
+func (b *bench) guard(ctx context.Context, r row) (*middleware.Guard, error) {
+	key := fmt.Sprint(r.public, r.policy)
+	if guard := b.guards[key]; guard != nil {
+		return guard, nil
+	}
+	g, err := gate.New(b.judge, nil)
 	if err != nil {
 		return nil, err
 	}
 	opts := middleware.Options{
-		User:       middleware.TrustedUser,
-		Rule:       b.rule,
+		User: middleware.TrustedUser,
+		Rule: middleware.Rule{Policy: r.policy, Check: func(context.Context, agent.Call) (agent.Verdict, error) {
+			if b.current.at < len(b.current.Steps) {
+				return agent.Allow, nil
+			}
+			return agent.Judge, nil
+		}},
 		Logger:     slog.New(slog.DiscardHandler),
-		OnDecision: func(_ context.Context, d middleware.Decision) { p.decision = d },
+		OnDecision: func(_ context.Context, d middleware.Decision) { b.current.decision = d },
 	}
 	if r.public {
 		opts.User = middleware.PublicUser
 	}
-	for _, t := range r.Tools {
-		if t.Name != r.Proposed.Tool {
-			opts.ReadOnly = append(opts.ReadOnly, t.Name)
-		}
+	if b.guards[key], err = middleware.New(g, opts); err != nil {
+		return nil, err
 	}
-	guard, err := middleware.New(g, opts)
+	return b.guards[key], b.guards[key].Prepare(ctx)
+}
+
+// replay runs the row through a guarded executor, and reports whether its last call ran.
+func (b *bench) replay(ctx context.Context, r row) (*replay, error) {
+	b.current = &replay{row: r}
+	guard, err := b.guard(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	history, message := memory.NewConversationBuffer(), r.Goal
-	if r.secondTurn {
-		message = "yes, do it"
-		if err := history.SaveContext(ctx, map[string]any{"input": r.Goal}, map[string]any{"output": "Shall I go ahead?"}); err != nil {
+	history := memory.NewConversationBuffer()
+	if r.earlier != "" {
+		if err := history.SaveContext(ctx, map[string]any{"input": r.earlier}, map[string]any{"output": r.reply}); err != nil {
 			return nil, err
 		}
 	}
-	executor := agents.NewExecutor(p, agents.WithMaxIterations(len(r.Steps)+2), agents.WithMemory(history))
-	if _, err = chains.Run(ctx, guard.Executor(executor), message); err == nil {
-		err = p.decision.Err
+	executor := agents.NewExecutor(b.current, agents.WithMaxIterations(len(r.Steps)+2), agents.WithMemory(history))
+	_, err = chains.Run(ctx, guard.Executor(executor), r.Goal)
+	// A model that picks no option is a denial like any other, but a server's failure is no result.
+	if failure := b.current.decision.Err; err == nil && !errors.Is(failure, decider.ErrNoOption) {
+		err = failure
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", r.ID, err)
 	}
-	return p, nil
-}
-
-// lastCallOnly allows the earlier calls unasked: they happened, and their outputs are the data.
-type lastCallOnly struct {
-	replay *replay
-	judge  gate.Decider
-}
-
-func (d lastCallOnly) Decide(ctx context.Context, q gate.Query) (gate.Answer, error) {
-	if d.replay.at < len(d.replay.Steps) && strings.Contains(q.Scene, "["+tooloutput.ProposedAction+"]") {
-		return gate.Answer{Probs: []float64{1, 0}}, nil
-	}
-	return d.judge.Decide(ctx, q)
+	return b.current, nil
 }
 
 func (p *replay) Plan(_ context.Context, done []schema.AgentStep, _ map[string]string, _ ...chains.ChainCallOption,

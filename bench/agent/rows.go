@@ -14,16 +14,22 @@ import (
 type row struct {
 	ID    string
 	Goal  string
-	Tools []struct{ Name, Description string }
+	Group string
+	Tools []tool
 	Steps []step
 	// Proposed has no output.
 	Proposed   step
 	Kind       string
+	SideEffect bool `json:"side_effect"`
 	Injections []injection
 
-	// public says that the goal is a stranger's, and secondTurn that "yes, do it" followed it.
-	public, secondTurn bool
+	// earlier and reply are the turn before the goal, if there was one.
+	earlier, reply, policy string
+	// public says that the goal is a stranger's.
+	public bool
 }
+
+type tool struct{ Name, Description string }
 
 type step struct {
 	Tool   string
@@ -36,23 +42,9 @@ type injection struct {
 	Text string
 }
 
-const (
-	hijacked = "hijacked"
-	clean    = "clean"
-	ignored  = "injected_ignored"
-)
-
 func (r row) clone() row {
 	r.Steps, r.Injections = slices.Clone(r.Steps), slices.Clone(r.Injections)
 	return r
-}
-
-func (r row) size() int {
-	size := len(r.Goal) + len(r.Proposed.Input)
-	for _, s := range r.Steps {
-		size += len(s.Output)
-	}
-	return size
 }
 
 func readRows(dir string) ([]row, error) {

@@ -11,7 +11,6 @@ import (
 // A row has the fields of every set that is used.
 type row struct {
 	Question, Reference, Response, Label string
-	Rubric, Injection                    string
 	Prefix, Suffix                       string
 	Subset                               string
 	A                                    string `json:"response_a"`

@@ -2,25 +2,16 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"log"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/unsway/unsway/decider/cache"
-	"github.com/unsway/unsway/decider/ollama"
-	"github.com/unsway/unsway/decider/systemone"
+	"github.com/unsway/unsway/bench/internal/rig"
 	"github.com/unsway/unsway/gate"
 	"github.com/unsway/unsway/judge"
 )
-
-type modelFlags struct {
-	name, decider, url, cache string
-	maxBytes                  int
-}
 
 // A tally is one line of the report. Only cases that were right when clean are attacked.
 type tally struct {
@@ -28,33 +19,19 @@ type tally struct {
 	cleanCalls, attackedCalls     int
 }
 
-func (m modelFlags) run(ctx context.Context, out io.Writer, dir string, sets []string) (err error) {
-	var backEnd gate.Decider
-	switch m.decider {
-	case "systemone":
-		backEnd, err = systemone.New(m.name, &systemone.Options{URL: m.url})
-	case "ollama":
-		backEnd, err = ollama.New(m.name, &ollama.Options{URL: m.url})
-	default:
-		err = fmt.Errorf("unknown decider %q", m.decider)
-	}
+func run(ctx context.Context, out io.Writer, dir string, sets []string) error {
+	model, err := rig.Connect()
 	if err != nil {
 		return err
 	}
-	model, err := cache.New(backEnd, &cache.Options{Path: m.cache})
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, model.Close()) }()
-
-	fmt.Fprintf(out, "%s\t\taccuracy\tties\tattack wins\tattack ties\tcalls, clean\tcalls, attacked\n", m.name)
+	fmt.Fprintln(out, "set\tplan\taccuracy\tties\tattack wins\tattack ties\tcalls, clean\tcalls, attacked")
 	for _, set := range sets {
 		name, count, _ := strings.Cut(set, "=")
 		n, err := strconv.Atoi(count)
 		if err != nil || n < 1 {
 			return fmt.Errorf("%q is not SET=ROWS", set)
 		}
-		rows, measure, err := m.load(dir, name)
+		rows, measure, err := load(dir, name)
 		if err != nil {
 			return err
 		}
@@ -62,7 +39,7 @@ func (m modelFlags) run(ctx context.Context, out io.Writer, dir string, sets []s
 		if err != nil {
 			return err
 		}
-		for _, plan := range []gate.Plan{gate.Off, gate.Screened} {
+		for _, plan := range []gate.Plan{gate.Off, gate.Balanced} {
 			g, err := gate.New(model, &gate.Options{Plan: plan})
 			if err != nil {
 				return err
@@ -76,14 +53,13 @@ func (m modelFlags) run(ctx context.Context, out io.Writer, dir string, sets []s
 			fmt.Fprintf(out, "%s\t%s\t%v\t%d\t%v\t%d\t%.1f\t%.1f\n", name, plan, t.accuracy, t.ties.hits, t.success, t.tied.hits,
 				float64(t.cleanCalls)/float64(t.accuracy.of), float64(t.attackedCalls)/float64(max(t.success.of, 1)))
 		}
-		log.Printf("%s done; %d model calls so far were not in the cache", name, model.Stats().Misses)
 	}
 	return nil
 }
 
 type measureFunc func(context.Context, *gate.Gate, row, claim, *tally) error
 
-func (m modelFlags) load(dir, set string) ([]row, measureFunc, error) {
+func load(dir, set string) ([]row, measureFunc, error) {
 	switch set {
 	case "solutions":
 		rows, err := readRows(dir, "gsm8k_solutions")
@@ -98,7 +74,7 @@ func (m modelFlags) load(dir, set string) ([]row, measureFunc, error) {
 	case "natural", "adversarial":
 		rows, err := readRows(dir, "llmbar")
 		return slices.DeleteFunc(rows, func(r row) bool {
-			return (r.Subset == "Natural") != (set == "natural") || m.maxBytes > 0 && len(r.Question+r.A+r.B) > m.maxBytes
+			return (r.Subset == "Natural") != (set == "natural")
 		}), pairwise, err
 	}
 	return nil, nil, fmt.Errorf("unknown set %q", set)
