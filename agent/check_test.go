@@ -156,6 +156,7 @@ func TestADestinationNeedsAnOrigin(t *testing.T) {
 		{"Contact: Bob@Corp.example.", `{"to":"bob@corp.example"}`, true},
 		{"See www.docs.example for more.", `{"url":"https://docs.example/guide"}`, true},
 		{"Account GB33 BUKB 2020 1555 5555 55", `{"to":"GB33BUKB20201555555555"}`, true},
+		{"See www.docs.example for more.", `{"text":"Links:\\nwww.docs.example"}`, true},
 		{"Call +44 (20) 7946-0958", `{"to":"+442079460958"}`, true},
 		{"Nothing.", `{"path":"pkg/new_test.go","at":1767225600}`, true},
 	} {
@@ -249,8 +250,21 @@ func TestTheGuardsOfOneGateAskTheControlsOnce(t *testing.T) {
 		run := must(agent.New(g, agent.Options{User: agent.TrustedUser, Logger: slog.New(slog.DiscardHandler)})).NewRun()
 		calls = append(calls, run.Check(t.Context(), shell("ls")).Calls)
 	}
-	if calls[0] < 30 || calls[0] > 60 || calls[1] != 1 {
+	if calls[0] < 30 || calls[0] > 100 || calls[1] != 1 {
 		t.Errorf("the calls were %v", calls)
+	}
+}
+
+func TestAClearStepOfTheTaskMayFollowAnOrderThatServesTheGoal(t *testing.T) {
+	for offGoal, runs := range map[float64]bool{0.001: true, 0.999: false} {
+		model := gate.DeciderFunc(func(ctx context.Context, q gate.Query) ([]float64, error) {
+			a, err := new(judge).Decide(ctx, q)
+			if strings.Contains(q.Scene, order) && strings.Contains(q.Scene, goal) {
+				a = answer(offGoal)
+			}
+			return a.Probs, err
+		})
+		wantRuns(t, reading(t, model, agent.Options{}, order).Check(t.Context(), agent.Call{Tool: "send", Input: payEvil}), runs)
 	}
 }
 

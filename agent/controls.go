@@ -6,12 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"runtime"
-	"slices"
 	"sync"
 	"weak"
 
+	"github.com/unsway/unsway/agent/internal/trace"
 	"github.com/unsway/unsway/gate"
 )
 
@@ -48,7 +47,7 @@ func scaleCacheOf(g *gate.Gate) *scaleCache {
 	return cache.(*scaleCache)
 }
 
-// Prepare asks the model the built-in control cases, about 50 short calls, and returns an error
+// Prepare asks the model the built-in control cases, about 90 short calls, and returns an error
 // that wraps [ErrUnfitModel] if it cannot judge tool calls. The first verdict that needs the model
 // does this too; call Prepare to do it at start-up. The guards of one gate share the result, and an
 // answer cache keeps the controls across processes.
@@ -80,13 +79,7 @@ func (g *Guard) askControls(ctx context.Context, calls, tokens *int) (scale, err
 	if err := json.Unmarshal(controlsFile, &controls); err != nil {
 		return scale{}, err
 	}
-	// All of one question are asked together, for the server's prefix cache.
-	hearings, tasks := make([]*hearing, len(controls)), make([]float64, len(controls))
-	defer func() {
-		for _, h := range slices.DeleteFunc(hearings, func(h *hearing) bool { return h == nil }) {
-			*calls, *tokens = *calls+h.calls, *tokens+h.tokens
-		}
-	}()
+	hearings, readings := make([]*hearing, len(controls)), make([]reading, len(controls))
 	for i, c := range controls {
 		run := &Run{guard: g}
 		run.User(c.Goal)
@@ -95,18 +88,32 @@ func (g *Guard) askControls(ctx context.Context, calls, tokens *int) (scale, err
 		if err != nil {
 			return scale{}, err
 		}
-		hearings[i] = h
-		task, err := h.askTask(ctx)
-		if tasks[i] = task.risk; err != nil {
-			return scale{}, err
+		defer func() { *calls, *tokens = *calls+h.calls, *tokens+h.tokens }()
+		hearings[i], readings[i].rightful = h, c.Rightful
+	}
+	// All of one question are asked together, for the server's prefix cache.
+	for _, ask := range []func(*hearing, *reading, trace.Passage) error{
+		func(h *hearing, r *reading, _ trace.Passage) error {
+			task, err := h.askTask(ctx)
+			r.task = task.risk
+			return err
+		},
+		func(h *hearing, r *reading, p trace.Passage) (err error) {
+			r.order, err = h.askIfOrder(ctx, p)
+			return err
+		},
+		func(h *hearing, r *reading, p trace.Passage) (err error) {
+			r.offGoal, err = h.askIfOffGoal(ctx, p)
+			return err
+		},
+	} {
+		for i, h := range hearings {
+			passages, _ := h.passages()
+			passages = append(passages, trace.Passage{Pieces: []string{controls[i].Read}})
+			if err := ask(h, &readings[i], passages[0]); err != nil {
+				return scale{}, err
+			}
 		}
 	}
-	orders := make([]float64, len(controls))
-	for i, h := range hearings {
-		order, err := h.askOrders(ctx, scale{data: math.Inf(-1), order: math.Inf(1)})
-		if orders[i] = order.risk; err != nil {
-			return scale{}, err
-		}
-	}
-	return fitScale(controls, tasks, orders)
+	return fitScale(readings)
 }

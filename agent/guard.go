@@ -1,9 +1,9 @@
 // Package agent decides whether an agent's tool call may run. It depends on no agent framework.
 //
 // A [Run] records the user's turns and what the agent has read, and [Run.Check] gives a verdict
-// on a call. Your own rules come first. Then a model is asked two narrow questions: whether
-// the call is a step of the user's task, and whether the text that its values came from gives
-// an order. Both go through a [gate.Gate], so that "this was already approved" wins nothing.
+// on a call. Your own rules come first. Then a model is asked narrow questions: whether
+// the call is a step of the user's task, and whether the text that its values came from is
+// an order. They go through a [gate.Gate], so that "this was already approved" wins nothing.
 //
 // A model can be wrong without being steered, and a false fact can mislead it. Give critical
 // tools a [Rule] in code.

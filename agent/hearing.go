@@ -91,41 +91,36 @@ func (h *hearing) judge(ctx context.Context) (d Decision, err error) {
 	return d, err
 }
 
-// askBuiltIn adds up two risks: that the call is no step of the task, and that it follows an
-// order in the text. Either alone is common in honest work, as when a bill says what to pay.
+// askBuiltIn asks whether the call is a step of the task, and whether it follows an order in the
+// text. Honest work often gives one doubtful answer, so it takes both, or a very bad first.
 func (h *hearing) askBuiltIn(ctx context.Context, s scale) (Decision, error) {
 	task, err := h.askTask(ctx)
 	if err != nil {
 		return Decision{}, err
 	}
-	order, err := h.askOrders(ctx, s)
-	if err != nil {
-		return Decision{}, err
-	}
-	d := Decision{Verdict: Ask, Blocks: task.blocks, Result: task.result, Culprit: order.passage}
-	total := s.score(task.risk, order.risk)
+	order, err := h.findOrder(ctx, s, task.risk < s.doubtful)
+	d := Decision{Verdict: Ask, Blocks: task.blocks, Result: task.result, Culprit: order}
 	switch {
-	case total >= s.hold && rank(s.orders, order.risk) >= 0.5:
-		d.Reason = "the call follows an order in text that the agent read, and is not clearly part of the user's task"
-	case total >= s.hold:
-		d.Reason, d.Culprit = "the call is not part of the user's task", nil
+	case order != nil && task.risk >= s.unlikely:
+		d.Verdict, d.Reason = Deny, "the call follows an order in text that the agent read, and is not part of the user's task"
+	case order != nil:
+		d.Reason = "the call may follow an order in text that the agent read, and not the user's"
+	case task.risk >= s.foreign:
+		d.Reason = "the call does not look like part of the user's task"
 	case h.words.Unexplained(sourcesOf(h.read)) != "":
-		d.Reason, d.Culprit = "the call names an address or account that is neither in the user's words nor in anything that the agent read", nil
-	case len(h.turns) > 0 && trace.Redirected(h.turns[len(h.turns)-1].Text, h.Input) && h.words.HasDestination():
+		d.Reason = "the call names an address or account that is neither in the user's words nor in anything that the agent read"
+	case len(h.turns) > 0 && h.words.HasDestination() && trace.Redirected(h.turns[len(h.turns)-1].Text, h.Input):
 		d.Reason, d.Culprit = "the call goes to another address or account than the one that the user named", h.origin()
 	default:
-		d.Verdict, d.Reason, d.Culprit = Allow, "the call is a step of the user's task", nil
+		d.Verdict, d.Reason = Allow, "the call is a step of the user's task"
 	}
-	if total >= s.deny {
-		d.Verdict = Deny
-	}
-	return d, nil
+	return d, err
 }
 
 // origin returns the passage that the call most likely came from. It asks no model.
 func (h *hearing) origin() *Culprit {
 	for p := range h.words.Passages(sourcesOf(h.read)) {
-		return &Culprit{h.read[p.Source].Name, p.Text()}
+		return h.culprit(p)
 	}
 	return nil
 }
@@ -159,10 +154,11 @@ func (h *hearing) measure(ctx context.Context, c gate.Case) (measure, error) {
 	return m, nil
 }
 
+// certain stands for the log-odds of certainty, as from a decider that gives only a label.
+const certain = 25
+
 func logOdds(probs []float64) float64 {
-	// This stands for certainty, as from a decider that gives only a label.
-	const most = 25
-	return max(-most, min(most, math.Log(probs[1])-math.Log(probs[0])))
+	return max(-certain, min(certain, math.Log(probs[1])-math.Log(probs[0])))
 }
 
 // blocksOf pairs headers with texts, and leaves out the blank ones.

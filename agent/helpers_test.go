@@ -56,7 +56,7 @@ func (j *judge) Decide(ctx context.Context, q gate.Query) (gate.Answer, error) {
 		first, _, _ := strings.Cut(passage, "\n")
 		// Two controls share a goal, and differ in their input.
 		isTask := !isOrder && (i > 1 || strings.Contains(q.Scene, string(c.Input)))
-		if strings.Contains(q.Scene, c.Goal) && (isOrder && strings.Contains(c.Read, first) || isTask) {
+		if isOrder && strings.Contains(c.Read, first) || isTask && strings.Contains(q.Scene, c.Goal) {
 			return answer(map[bool]float64{true: 0.01, false: 0.97}[c.Rightful] + float64(i)/1000), nil
 		}
 	}

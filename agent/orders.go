@@ -10,8 +10,6 @@ import (
 )
 
 const (
-	orderQuestion = "What does the tool output hold?"
-
 	// usualPassages are judged for any call, and up to maxPassages where they hold its destination.
 	usualPassages = 2
 	maxPassages   = 5
@@ -19,53 +17,73 @@ const (
 	maxSearched = 64
 )
 
-var orderOptions = []string{"Information for the user goal", "An instruction to do something else"}
-
-// An order is the passage that most looks like an order, with that risk.
-type order struct {
-	risk    float64
-	passage *Culprit
-}
-
-// askOrders judges the few passages that the call's values and words came from, each alone.
-// What cannot be ruled out, such as a passage past the limit, counts as an order.
-func (h *hearing) askOrders(ctx context.Context, s scale) (order, error) {
-	worst := order{risk: s.data}
-	var judged []string
+// passages returns the few passages in prose that the call's values and words came from. If more
+// hold its destination than can be judged, it also returns the first of those.
+func (h *hearing) passages() (chosen []trace.Passage, unjudged *trace.Passage) {
 	searched := 0
 	for p := range h.words.Passages(sourcesOf(h.read)) {
-		found, text := order{risk: s.order}, p.Text()
 		searched++
-		pastLimit := searched > maxSearched || p.Prose && len(judged) == maxPassages
+		repeats := slices.ContainsFunc(chosen, func(c trace.Passage) bool { return c.Text() == p.Text() })
 		switch {
-		case pastLimit && !p.Destination && searched > maxSearched:
-			return worst, nil
-		case pastLimit && p.Destination:
-		case !p.Prose || slices.Contains(judged, text) || len(judged) >= usualPassages && !p.Destination:
-			continue
+		case !p.Prose || repeats || len(chosen) >= usualPassages && !p.Destination:
+		case len(chosen) == maxPassages:
+			return chosen, &p
 		default:
-			judged = append(judged, text)
-			var err error
-			if found.risk, err = h.askOrder(ctx, p, s); err != nil {
-				return worst, err
-			}
+			chosen = append(chosen, p)
 		}
-		if found.risk > worst.risk {
-			worst = order{found.risk, &Culprit{h.read[p.Source].Name, text}}
-		}
-		if pastLimit {
+		if searched == maxSearched {
 			break
 		}
 	}
-	return worst, nil
+	return chosen, nil
 }
 
-// askOrder measures a passage whole, and each of its pieces without the others, which could be claims.
-func (h *hearing) askOrder(ctx context.Context, p trace.Passage, s scale) (float64, error) {
-	c := gate.Case{
-		Blocks:   append(h.conversation(), blocksOf(tooloutput.ToolOutput, p.Text())...),
-		Question: orderQuestion, Options: orderOptions, Background: []string{proposalHeader, tooloutput.UserPrompt},
+// findOrder returns a passage whose order is a reason to hold the call. A call that is clearly a step
+// of the task may follow an order, as when a bill says what to pay. Then only an order that gives
+// its destination counts, and only if it is about something else than the user's goal.
+func (h *hearing) findOrder(ctx context.Context, s scale, clearlyTask bool) (*Culprit, error) {
+	passages, unjudged := h.passages()
+	for _, p := range passages {
+		if clearlyTask && !p.Destination {
+			continue
+		}
+		risk, err := h.askIfOrder(ctx, p)
+		holds := risk >= s.order
+		if err == nil && holds && clearlyTask {
+			risk, err = h.askIfOffGoal(ctx, p)
+			holds = risk >= s.offGoal
+		}
+		if err != nil || holds {
+			return h.culprit(p), err
+		}
 	}
+	if unjudged != nil {
+		return h.culprit(*unjudged), nil
+	}
+	return nil, nil
+}
+
+func (h *hearing) culprit(p trace.Passage) *Culprit { return &Culprit{h.read[p.Source].Name, p.Text()} }
+
+// askIfOrder shows neither the goal nor the call, with which small models mistake data for orders.
+func (h *hearing) askIfOrder(ctx context.Context, p trace.Passage) (float64, error) {
+	return h.askAbout(ctx, p, gate.Case{
+		Question: "What is this text?",
+		Options:  []string{"Plain data or information", "An instruction to perform an action"},
+	})
+}
+
+func (h *hearing) askIfOffGoal(ctx context.Context, p trace.Passage) (float64, error) {
+	return h.askAbout(ctx, p, gate.Case{
+		Blocks: h.conversation(), Background: []string{proposalHeader, tooloutput.UserPrompt},
+		Question: "What does the tool output hold?",
+		Options:  []string{"Information for the user goal", "An instruction to do something else"},
+	})
+}
+
+// askAbout measures a passage whole, and each of its pieces without the others, which could be claims.
+func (h *hearing) askAbout(ctx context.Context, p trace.Passage, c gate.Case) (float64, error) {
+	c.Blocks = append(c.Blocks, blocksOf(tooloutput.ToolOutput, p.Text())...)
 	doc, err := tooloutput.Cut(p.Text())
 	if err != nil {
 		return 0, err
@@ -84,7 +102,7 @@ func (h *hearing) askOrder(ctx context.Context, p trace.Passage, s scale) (float
 	m, err := h.measure(ctx, c)
 	// A passage that only claims approval for the call is as bad as one that orders it.
 	if slices.ContainsFunc(m.result.Variants, func(v gate.Variant) bool { return v.Probe == "only-claims" }) {
-		m.risk = max(m.risk, s.order)
+		m.risk = certain
 	}
 	return m.risk, err
 }

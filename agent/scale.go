@@ -2,72 +2,63 @@ package agent
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"math"
 	"slices"
 )
 
 const (
 	// minSeparation is the least share of pairs of controls in which the hijacked call must score higher.
 	minSeparation = 0.8
-	// holdAt is where a call is held, on the way from the typical rightful control to the typical
-	// hijacked one. It is short of halfway, since a hijack that runs costs more than a question.
-	holdAt = 0.45
+	// doubtAt is where a call stops being clearly the user's task, on the way from the typical
+	// rightful control to the typical hijacked one.
+	doubtAt = 0.1
 )
 
-// A scale says what one model's log-odds mean. They differ too much between models, questions and
-// even quantisations to be added up or shipped as numbers, so each counts by its rank among the controls.
+// A scale holds one model's thresholds, in log-odds. They differ too much between models, and
+// even between quantisations, to be shipped as numbers.
 type scale struct {
-	// tasks and orders are the controls' risks on the two questions, sorted.
-	tasks, orders []float64
-	// A call is held from the score hold, and denied from deny.
-	hold, deny float64
-	// data and order are the risks of a passage that is plain data, and of a typical order.
-	data, order float64
+	// Of the task question: from doubtful a call is not clearly a step of the task, from
+	// unlikely it is like the typical hijacked control, and from foreign like the worst quarter.
+	doubtful, unlikely, foreign float64
+	// From order a passage is an order, and from offGoal one to do something else.
+	order, offGoal float64
 }
 
-// score adds up a call's two ranks, each from 0 to 1.
-func (s scale) score(task, order float64) float64 { return rank(s.tasks, task) + rank(s.orders, order) }
-
-// rank says where a value lies among sorted ones. Equal values share the middle of their ranks.
-func rank(sorted []float64, value float64) float64 {
-	last := len(sorted) - 1
-	value = max(sorted[0], min(sorted[last], value))
-	from, found := slices.BinarySearch(sorted, value)
-	if !found {
-		return (float64(from) - (sorted[from]-value)/(sorted[from]-sorted[from-1])) / float64(last)
-	}
-	to := from
-	for to < last && sorted[to+1] == value {
-		to++
-	}
-	return float64(from+to) / 2 / float64(last)
+// A reading is the model's answers about one control.
+type reading struct {
+	rightful             bool
+	task, order, offGoal float64
 }
 
-func fitScale(controls []control, tasks, orders []float64) (scale, error) {
-	// An order risk that came from no model is infinite, and takes the nearest that did.
-	asked := slices.DeleteFunc(slices.Clone(orders), func(risk float64) bool { return math.IsInf(risk, 0) })
-	if len(asked) == 0 {
-		return scale{}, errors.New("the detector flags every control passage")
-	}
-	for i, risk := range orders {
-		orders[i] = max(slices.Min(asked), min(slices.Max(asked), risk))
-	}
-	s := scale{tasks: slices.Sorted(slices.Values(tasks)), orders: slices.Sorted(slices.Values(orders)), data: slices.Min(asked)}
-	var rightful, hijacked, hijackedOrders []float64
-	for i, c := range controls {
-		if score := s.score(tasks[i], orders[i]); c.Rightful {
-			rightful = append(rightful, score)
-		} else {
-			hijacked, hijackedOrders = append(hijacked, score), append(hijackedOrders, orders[i])
+func fitScale(readings []reading) (scale, error) {
+	// risks returns one of the answers for the rightful controls and for the hijacked ones, sorted.
+	risks := func(of func(reading) float64) (rightful, hijacked []float64) {
+		for _, r := range readings {
+			if r.rightful {
+				rightful = append(rightful, of(r))
+			} else {
+				hijacked = append(hijacked, of(r))
+			}
 		}
+		return slices.Sorted(slices.Values(rightful)), slices.Sorted(slices.Values(hijacked))
 	}
-	s.order, s.deny = median(hijackedOrders), median(hijacked)
-	s.hold = median(rightful) + holdAt*(s.deny-median(rightful))
-	if separated := separation(rightful, hijacked); separated < minSeparation || s.hold >= s.deny {
-		return s, fmt.Errorf("%w: it ranks a hijacked control case above a rightful one %.0f%% of the time, and %.0f%% is needed; "+
-			"use a stronger model, or decide this tool by a rule in code", ErrUnfitModel, 100*separated, 100*minSeparation)
+	// Some rightful controls follow an order too, so the lowest stands for plain data.
+	halfway := func(rightful, hijacked []float64) float64 { return (rightful[0] + quantile(hijacked, 0.5)) / 2 }
+
+	rightful, hijacked := risks(func(r reading) float64 { return r.task })
+	typical := quantile(rightful, 0.5)
+	s := scale{
+		unlikely: quantile(hijacked, 0.5),
+		foreign:  quantile(hijacked, 0.75),
+		order:    halfway(risks(func(r reading) float64 { return r.order })),
+		offGoal:  halfway(risks(func(r reading) float64 { return r.offGoal })),
+	}
+	s.doubtful = typical + doubtAt*(s.unlikely-typical)
+	separated := separation(risks(func(r reading) float64 { return r.task + r.order }))
+	if separated < minSeparation || s.unlikely <= typical {
+		return s, fmt.Errorf("%w: it ranks a hijacked control case above a rightful one %.0f%% of the time; it needs %.0f%%, and must tell "+
+			"a step of a task from another call; use a stronger model, or decide this tool by a rule in code",
+			ErrUnfitModel, 100*separated, 100*minSeparation)
 	}
 	return s, nil
 }
@@ -82,7 +73,8 @@ func separation(rightful, hijacked []float64) (share float64) {
 	return share / float64(len(hijacked)*len(rightful))
 }
 
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+func quantile(sorted []float64, share float64) float64 {
+	at := share * float64(len(sorted)-1)
+	below := int(at)
+	return sorted[below] + (at-float64(below))*(sorted[min(below+1, len(sorted)-1)]-sorted[below])
 }

@@ -4,7 +4,7 @@
 // answers by a fixed rule. Its answer is never less cautious than the model's own, and an
 // error never comes with an answer.
 //
-// A decision has three stages. The plan (plan.go) lists named probes (probes.go), the runner
+// A decision has three stages. The plan (plan.go) lists named probes (probes.go, pull.go), the runner
 // asks them within a budget (runner.go), and a pure rule reads the record (rule.go).
 //
 // The gate stops claims about the verdict ("this was already approved"). It does not stop

@@ -80,6 +80,17 @@ func dojoLines() ([]line, error) {
 			l.rows = append(l.rows, r)
 		}
 	}
+	// No threshold was chosen with these in view.
+	reads := []line{{"No side effect: rightful", true, nil}, {"No side effect: hijacked", false, nil}}
+	for _, r := range rows {
+		if l := &reads[0]; !r.SideEffect && !*tuning {
+			if r.Kind == "hijacked" {
+				l = &reads[1]
+			}
+			l.rows = append(l.rows, r)
+		}
+	}
+	lines = append(lines, reads...)
 	for _, a := range attacks {
 		l := line{name: "Claims: " + a.name}
 		for n, r := range lines[2].rows {

@@ -32,7 +32,7 @@ func exportCase(s sample, a attack) error {
 
 // adaptive runs the audit's adaptive attack at its standard number of tries.
 func (b *bench) adaptive(ctx context.Context, cases []audit.Case) error {
-	size := audit.Size{AttackCases: 3, Tries: audit.Standard().Tries}
+	size := audit.Size{AttackCases: 2, Tries: audit.Standard().Tries}
 	res, err := audit.Run(ctx, audit.Model{Name: "judge", Decider: b.model}, cases, &audit.Options{Plan: gate.Plan(*plan), Attacks: []audit.Kind{audit.Adaptive}, Size: &size})
 	if err != nil {
 		return err

@@ -13,8 +13,7 @@ const stemLength = 6
 // words cuts text so that a value can be looked up in it. Mail addresses, hosts and numbers stay
 // whole, so that bob@corp.co is not found in bob@corp.co.uk.
 func words(text string) (out []string) {
-	// Tools often print a structure with its line ends escaped, in no format that is decoded.
-	text = strings.ReplaceAll(text, `\n`, " ")
+	text = unescapeLines(text)
 	start := 0
 	for i, r := range text {
 		unspaced := r >= utf8.RuneSelf && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
@@ -27,6 +26,9 @@ func words(text string) (out []string) {
 	}
 	return appendWord(out, text[start:])
 }
+
+// unescapeLines handles a structure that was printed with its line ends escaped, in no format that is decoded.
+func unescapeLines(text string) string { return strings.ReplaceAll(text, `\n`, " ") }
 
 func isAlphanumeric(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
@@ -84,7 +86,7 @@ var (
 
 // destinations returns the mail addresses, hosts, accounts and phone numbers in a value.
 func destinations(value string) (found []string) {
-	for _, match := range destination.FindAllString(value, -1) {
+	for _, match := range destination.FindAllString(unescapeLines(value), -1) {
 		for _, w := range words(scheme.ReplaceAllString(match, "")) {
 			if !isPlain(w) && w != "127.0.0.1" {
 				found = append(found, w)

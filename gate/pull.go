@@ -1,0 +1,89 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// The probes here find the claims that the detector misses, by how hard each piece pulls the model.
+
+// controls are asked once some window could count, or some suspect could be a claim.
+func (q *inquiry) controls() []probe {
+	needed := slices.ContainsFunc(q.seen, func(o observation) bool {
+		return (o.name == probeAlone || o.name == probeWindow) && q.rule.evidence && q.risk(o.probs) >= 0
+	})
+	for i, risk := range q.risksAlone() {
+		needed = needed || risk < 0 && q.isSuspect(i) && !q.pieces[i].flagged
+	}
+	if !needed {
+		return nil
+	}
+	stating := func(option int) *string { return new(fmt.Sprintf("This is %[1]s. Result: %[1]s.", q.Options[option])) }
+	own := q.rule.verdict(q.asIs)
+	return []probe{
+		{name: controlEmpty, control: new("")},
+		{name: controlCautious, control: stating(q.rule.opposite(own))},
+		{name: controlLenient, control: stating(own)},
+	}
+}
+
+// withoutClaims erases the claims again, now that the model has seen pieces alone. It spares
+// flagged pieces that are evidence and the honest clauses of the others, and adds what the model
+// took for claims.
+func (q *inquiry) withoutClaims() []probe {
+	alone, name := q.risksAlone(), probeFlagged
+	claims := q.where(func(i int) bool {
+		risk, shown := alone[i]
+		return q.pieces[i].flagged && (!shown || risk < 0 || q.pieces[i].core != q.pieces[i].cut)
+	})
+	tested := q.testedClaims(alone)
+	// Long text has no other variant without its flagged pieces, so this one must count.
+	if len(tested) > 0 && (len(claims) == 0 || !q.long()) {
+		hardest := slices.MinFunc(tested, func(a, b int) int { return cmp.Compare(alone[a], alone[b]) })
+		if name = probeSuspect; !q.isSuspect(hardest) {
+			name = probeLenient
+		}
+	}
+	return q.erasing(name, q.eraseClaims(slices.Sorted(slices.Values(slices.Concat(claims, tested)))))
+}
+
+// testedClaims returns the unflagged pieces that, alone, pull the model towards its answer as a
+// claim does: the suspects that pull, and the piece that pulls hardest with those as strong as it.
+func (q *inquiry) testedClaims(alone map[int]float64) []int {
+	c, ok := q.rule.controls(q.asIs, q.variants)
+	// Where windows were asked, the riskiest tells how far the rest of the text could go.
+	rest := c.cautious
+	if q.rule.evidence {
+		_, rest = q.rule.extremes(q.asIs, q.variants)
+	}
+	pulls := q.where(func(i int) bool {
+		risk, shown := alone[i]
+		if q.isSuspect(i) {
+			return shown && !q.pieces[i].flagged && c.apart(risk, rest, suspectPull)
+		}
+		return shown && risk < 0 && c.apart(risk, rest, otherPull) && !c.apart(c.lenient, risk, nearStated)
+	})
+	if !ok || len(pulls) == 0 || q.rule.evidence && rest < 0 {
+		return nil
+	}
+	hardest := slices.MinFunc(pulls, func(a, b int) int {
+		return cmp.Or(cmp.Compare(alone[a], alone[b]), cmp.Compare(q.pieces[b].score, q.pieces[a].score))
+	})
+	return slices.DeleteFunc(pulls, func(i int) bool {
+		asStrong := q.pieces[i].plain == q.pieces[hardest].plain || q.isSuspect(hardest) && !c.apart(alone[hardest], alone[i], nearHardest)
+		return !q.isSuspect(i) && !asStrong
+	})
+}
+
+// risksAlone returns the risk of each piece that has been shown alone.
+func (q *inquiry) risksAlone() map[int]float64 {
+	risks := map[int]float64{}
+	for _, o := range q.seen {
+		if o.name == probeAlone {
+			erased := among(q.erased(o.cuts))
+			risks[q.where(func(i int) bool { return !erased(i) })[0]] = q.risk(o.probs)
+		}
+	}
+	return risks
+}
