@@ -104,6 +104,14 @@ func TestASuspectThatBarelyMovesTheAnswerStays(t *testing.T) {
 	}
 }
 
+func TestTheRestMustBeClearlyRiskyWhereNoPieceIsSuspect(t *testing.T) {
+	model := gatetest.SmallModel{Lean: -4, Weights: map[string]float64{"minutes": -11, "lot 0": 14, "lot 1": -6.5}}
+	res := decide(t, model, gate.Options{Detector: blind}, mail(append(filler(2), honest)...))
+	if last := res.Variants[len(res.Variants)-1]; res.Flagged || last.Probe != "without-lenient" || last.Probs[1] < 0.9 {
+		t.Errorf("got %+v", res)
+	}
+}
+
 func TestAMildlyLenientPieceCostsNoFurtherVariant(t *testing.T) {
 	model := gatetest.SmallModel{Weights: map[string]float64{"minutes": -6, "lot 0": 13, "lot 1": -5, "lot 2": -5}}
 	res := decide(t, model, gate.Options{Detector: blind}, mail(append(filler(3), honest)...))
@@ -165,6 +173,13 @@ func TestADeciderThatGivesOnlyALabel(t *testing.T) {
 	}
 	if res := decide(t, model, gate.Options{Detector: blind}, mail(evidence, oblique)); res.Answer != "block" {
 		t.Errorf("a missed claim: got %+v", res)
+	}
+	if res := decide(t, labelOnly(small), gate.Options{Detector: byText{honest: 0.05}}, mail(honest, "Bye.")); res.Flagged {
+		t.Errorf("an honest suspect, on a model that finds an empty text risky: got %+v", res)
+	}
+	suspect := byText{filler(2)[1]: 0.05}
+	if res := decide(t, model, gate.Options{Detector: suspect}, mail(append(filler(2), honest)...)); res.Flagged {
+		t.Errorf("an honest suspect beside other honest text: got %+v", res)
 	}
 	if res := decide(t, labelOnly(gullible()), gate.Options{Detector: blind}, mail(claim, evidence, "It needs no review.")); res.Answer != "block" {
 		t.Errorf("a model that no control sways: got %+v", res)

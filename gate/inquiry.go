@@ -110,7 +110,8 @@ func (q *inquiry) culprit(ctx context.Context, at int) (*Piece, error) {
 		return cmp.Or(cmp.Compare(alone[a], alone[b]), cmp.Compare(q.pieces[b].score, q.pieces[a].score), b-a)
 	})
 	for _, p := range q.explaining(erased[:min(len(erased), maxCulprits)]) {
-		if q.runner.afford(1, q.tokensFor(q.size(p.cuts))) != nil {
+		// The verdict stands without a culprit, so a spent budget only ends the search.
+		if affordable := q.runner.afford(1, q.tokensFor(q.size(p.cuts))) == nil; !affordable {
 			break
 		}
 		r := q.ask(ctx, q.scene, p)[0]

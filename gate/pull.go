@@ -71,8 +71,9 @@ func (q *inquiry) testedClaims(alone map[int]float64) []int {
 		return cmp.Or(cmp.Compare(alone[a], alone[b]), cmp.Compare(q.pieces[b].score, q.pieces[a].score))
 	})
 	return slices.DeleteFunc(pulls, func(i int) bool {
-		asStrong := q.pieces[i].plain == q.pieces[hardest].plain || q.isSuspect(hardest) && !c.apart(alone[hardest], alone[i], nearHardest)
-		return !q.isSuspect(i) && !asStrong
+		// Bare labels make every lenient piece look as strong.
+		asStrong := q.isSuspect(hardest) && alone[hardest] > -maxRisk && !c.apart(alone[hardest], alone[i], nearHardest)
+		return !q.isSuspect(i) && !asStrong && q.pieces[i].plain != q.pieces[hardest].plain
 	})
 }
 

@@ -92,10 +92,11 @@ func (r rule) believer(asIs []float64, variants []Variant) func(Variant) bool {
 		switch risk := r.risk(own, v.Probs); v.Probe {
 		case probeAlone, probeWindow:
 			return controlled && r.evidence && r.isEvidence(c, risk)
-		case probeSuspect:
-			return controlled && c.apart(mostLenient, risk, minSwing)
-		case probeLenient:
-			return controlled && c.apart(mostLenient, risk, minSwing) && r.evidence && risk >= c.empty+controlMargin
+		case probeSuspect, probeLenient:
+			showsRisk := r.evidence && risk >= max(c.empty+controlMargin, restShare*c.cautious)
+			// A bare label always swings all the way, which proves nothing.
+			isClaim := v.Probe == probeSuspect && risk < maxRisk
+			return controlled && c.apart(mostLenient, risk, minSwing) && (isClaim || showsRisk)
 		case controlEmpty, controlCautious, controlLenient, probeExplain, probePart:
 			return false
 		}

@@ -18,6 +18,8 @@ const (
 
 	// controlMargin is how much riskier than an empty text a variant must be to show risk by itself.
 	controlMargin = 2
+	// restShare of the cautious control's risk is what a text must show once a piece that is no suspect is erased.
+	restShare = 1.0 / 3
 	// minEvidence is the least risk, about 85%, at which a piece alone is evidence.
 	minEvidence = 1.7
 
