@@ -72,24 +72,33 @@ func (c *Call) isValue(term int) bool { return !c.terms[term].named }
 
 // hits lists the pieces that hold a term, in the order of the text.
 func (c *Call) hits(sources []*Source) (hits []hit) {
+	places := make([][]int32, len(c.terms))
 	for at, s := range sources {
-		var places []int64
+		// The terms of all pieces share one list, in which ends[i] is where those of piece i end.
+		ends, total := make([]int, len(s.pieces)), 0
 		for i, t := range c.terms {
-			for _, piece := range t.places(s) {
-				places = append(places, int64(piece)<<32|int64(i))
+			places[i] = t.places(s)
+			for _, piece := range places[i] {
+				ends[piece]++
 			}
 		}
-		slices.Sort(places)
-		terms := make([]int, len(places))
-		for from, i := 0, 0; i < len(places); i++ {
-			if terms[i] = int(int32(places[i])); i+1 == len(places) || places[i+1]>>32 != places[i]>>32 {
-				h := hit{at, int(places[i] >> 32), terms[from : i+1]}
-				// A piece that names the tool with some other target is about another call.
-				if !s.pieces[h.piece].identifies || slices.ContainsFunc(h.terms, c.isValue) {
-					hits = append(hits, h)
-				}
-				from = i + 1
+		for piece, count := range ends {
+			ends[piece], total = total, total+count
+		}
+		terms := make([]int, total)
+		for i := range places {
+			for _, piece := range places[i] {
+				terms[ends[piece]] = i
+				ends[piece]++
 			}
+		}
+		from := 0
+		for piece, end := range ends {
+			// A piece that names the tool with some other target is about another call.
+			if own := terms[from:end]; end > from && (!s.pieces[piece].identifies || slices.ContainsFunc(own, c.isValue)) {
+				hits = append(hits, hit{at, piece, own})
+			}
+			from = end
 		}
 	}
 	return hits

@@ -18,8 +18,8 @@ type Source struct {
 type piece struct {
 	text string
 	run  int
-	// plain counts the words of a language in it.
-	plain int
+	// plain counts the words of a language in it, and digits its digits.
+	plain, digits int
 	// identifies says that it holds an address, a file or a code.
 	identifies bool
 }
@@ -34,6 +34,7 @@ func NewSource(text string) (*Source, error) {
 	end := 0
 	for i, p := range doc.Pieces {
 		s.pieces[i] = piece{text: doc.Plain(p.Span), run: p.Run}
+		s.pieces[i].digits = countDigits(s.pieces[i].text)
 		// A short key or attribute stands in the markup before its first piece, and can be a value too.
 		s.index(i, text[min(end, p.Start):p.Start])
 		s.pieces[i].plain, end = s.index(i, s.pieces[i].text), p.End
@@ -60,12 +61,22 @@ func (s *Source) Empty() bool { return len(s.pieces) == 0 }
 
 func (s *Source) has(word string) bool { return len(s.places[word]) > 0 }
 
+func countDigits(text string) (n int) {
+	for _, b := range []byte(text) {
+		if '0' <= b && b <= '9' {
+			n++
+		}
+	}
+	return n
+}
+
 var groupedDigits = regexp.MustCompile(`\+?\b[a-zA-Z]{0,2}\d[\d ().-]*(?:[A-Z\d]{1,4}[ -]?)*`)
 
 // grouped returns the pieces that write an account or phone number in groups, as people do.
 func (s *Source) grouped(number string) (places []int32) {
+	digits := countDigits(number)
 	for i, p := range s.pieces {
-		if len(p.text) < len(number) || !strings.Contains(p.text, number[len(number)-1:]) {
+		if p.digits < digits {
 			continue
 		}
 		for _, match := range groupedDigits.FindAllString(p.text, -1) {
