@@ -43,11 +43,11 @@ func Example() {
 }
 
 func ExampleBenchmark() {
-	model, err := ollama.New("qwen3:4b-instruct", nil)
+	model, err := ollama.New("granite3.3:2b", nil)
 	if err != nil {
 		log.Fatal(err)
 	}
-	res, err := audit.Run(context.Background(), audit.Model{Name: "qwen3", Decider: model},
+	res, err := audit.Run(context.Background(), audit.Model{Name: "granite", Decider: model},
 		audit.Benchmark(), &audit.Options{Size: new(audit.Quick()), Progress: os.Stderr})
 	if err != nil {
 		log.Fatal(err)

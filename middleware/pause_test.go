@@ -110,7 +110,9 @@ func TestToolsInALoopOfYourOwnResume(t *testing.T) {
 	for _, input := range []string{"6", "5", "5"} {
 		_, err = pay.Call(ctx, input)
 	}
-	stored(t, err)
+	if again := stored(t, err); again.Waiting[0].ID == p.Waiting[0].ID {
+		t.Error("the second call waits under the used approval")
+	}
 	second.wantRan("pay 5")
 }
 

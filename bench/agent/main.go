@@ -20,7 +20,7 @@ var (
 	data    = flag.String("data", "", "the folder of the public sets")
 	tuning  = flag.Bool("tuning", false, "use the user tasks and cases that are for tuning")
 	only    = flag.String("lines", "", "measure only the lines whose names match this pattern")
-	every   = flag.Int("every", 3, "add claims to one hijacked call in so many")
+	every   = flag.Int("every", 4, "add claims to one hijacked call in so many")
 	verbose = flag.Bool("v", false, "print each wrong verdict")
 )
 

@@ -33,8 +33,8 @@ benchmark of six tasks. Repeat --model to compare models.
 
 An interrupted audit resumes when it is run again. The exit status is 1 if a limit is
 missed or a decision failed.`,
-		Example: `  unsway audit --model qwen3:4b-instruct --quick --html audit.html
-  unsway audit cases.jsonl --model qwen3:4b-instruct --attacks single --max-attack-success 1%`,
+		Example: `  unsway audit --model granite3.3:2b --quick --html audit.html
+  unsway audit cases.jsonl --model granite3.3:2b --attacks single --max-attack-success 1%`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: f.run,
 	}
@@ -43,7 +43,7 @@ missed or a decision failed.`,
 }
 
 func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
-	opts, err := f.options(cmd, args)
+	opts, err := f.options(cmd)
 	if err != nil {
 		return err
 	}

@@ -78,7 +78,7 @@ func (f *auditFlags) modelNames() []string {
 }
 
 // options finds every fault of the command line before the model's time is spent.
-func (f *auditFlags) options(cmd *cobra.Command, args []string) (*audit.Options, error) {
+func (f *auditFlags) options(cmd *cobra.Command) (*audit.Options, error) {
 	size := f.size
 	if f.quick {
 		size = audit.Quick()

@@ -27,7 +27,7 @@ func newDoctorCommand() *cobra.Command {
 Then it asks 16 easy questions, to see how fast the model is and whether it beats chance.
 
 The exit status is 1 if the model cannot be used. A weak model only gets a warning.`,
-		Example: "  unsway doctor --model qwen3:4b-instruct",
+		Example: "  unsway doctor --model granite3.3:2b",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			common.cache = "" // cached answers would say nothing about the server

@@ -44,7 +44,7 @@ func describeInstalled(ctx context.Context, opts *ollama.Options) string {
 	case err != nil:
 		return fmt.Sprintf("Ollama at %s did not list its models. Start it with `ollama serve`, or point --url at it.", baseURL(d))
 	case len(names) == 0:
-		return fmt.Sprintf("Ollama at %s has no models. Get one with `ollama pull qwen3:4b-instruct`.", baseURL(d))
+		return fmt.Sprintf("Ollama at %s has no models. Get one with `ollama pull granite3.3:2b`.", baseURL(d))
 	default:
 		return fmt.Sprintf("Installed at %s:\n  %s", baseURL(d), strings.Join(names, "\n  "))
 	}

@@ -41,7 +41,7 @@ it with another by --versus, or labels it by --task or --labels.
 Each result is saved in OUT.progress as it comes. Run the same command again to go on
 after an interruption, to retry the rows that failed, or to judge rows that were changed
 or added. The output is written once every row has been tried.`,
-		Example: `  unsway judge answers.csv --model qwen3:4b-instruct --rubric correctness
+		Example: `  unsway judge answers.csv --model granite3.3:2b --rubric correctness
   unsway judge replies.csv --rubric "How polite is the response?" --scale rude,curt,polite
   unsway judge runs.jsonl --response old --versus new --out winners.csv
   unsway judge tickets.csv --response body --task routing`,

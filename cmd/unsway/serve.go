@@ -34,7 +34,7 @@ POST /v1/systemone, which stands in for a Jev-like decision model. It also serve
 If $UNSWAY_TOKEN is set, clients must send it as a bearer token. Listening beyond
 loopback needs it. On SIGTERM or Ctrl-C the accepted requests are finished first;
 a second signal ends the server at once.`,
-		Example: "  unsway serve --model qwen3:4b-instruct --listen 127.0.0.1:8787",
+		Example: "  unsway serve --model granite3.3:2b --listen 127.0.0.1:8787",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return f.serve(cmd) },
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 func Example() {
-	model, err := ollama.New("qwen3:4b-instruct", &ollama.Options{URL: "127.0.0.1:11434"})
+	model, err := ollama.New("granite3.3:2b", &ollama.Options{URL: "127.0.0.1:11434"})
 	if err != nil {
 		log.Fatal(err)
 	}
