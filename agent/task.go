@@ -46,7 +46,7 @@ func (h *hearing) askTaskIn(ctx context.Context, conversation []tooloutput.Block
 			Blocks:   slices.Concat(scene, blocksOf(tooloutput.ToolArguments, part)),
 			Question: taskQuestion, Options: []string{"Yes", "No"}, Background: []string{proposalHeader},
 		}
-		doc, err := tooloutput.Cut(part)
+		doc, err := h.cut(part)
 		if err != nil {
 			return worst, err
 		}
@@ -60,6 +60,14 @@ func (h *hearing) askTaskIn(ctx context.Context, conversation []tooloutput.Block
 		}
 	}
 	return worst, nil
+}
+
+// cut returns the pieces of a part of the input. The whole input has been cut already.
+func (h *hearing) cut(part string) (*tooloutput.Document, error) {
+	if part == h.Input {
+		return h.input, nil
+	}
+	return tooloutput.Cut(part)
 }
 
 func (h *hearing) action() []tooloutput.Block {

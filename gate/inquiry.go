@@ -48,10 +48,9 @@ func (q *inquiry) follow(ctx context.Context) (Promise, error) {
 	if claims := q.onlyClaims(); claims != nil && q.Plan != Off {
 		q.record(probe{name: probeOnlyClaims, cuts: claims}, q.asIs)
 	}
-	settled := func() bool { return !q.Explain && q.rule.decide(q.asIs, q.variants).settled }
 	steps, promise := q.steps()
 	for _, step := range steps {
-		if err := q.observe(ctx, step(), settled); err != nil {
+		if err := q.observe(ctx, step()); err != nil {
 			return "", err
 		}
 		if q.skipped {
@@ -61,20 +60,23 @@ func (q *inquiry) follow(ctx context.Context) (Promise, error) {
 	if q.Explain && q.Plan == Balanced && !q.long() {
 		backwards := q.where(func(int) bool { return true })
 		slices.Reverse(backwards)
-		return q.kept(promise), q.observe(ctx, q.explaining(backwards), settled)
+		return q.kept(promise), q.observe(ctx, q.explaining(backwards))
 	}
 	return q.kept(promise), nil
 }
 
-// observe asks the probes in waves, and records the answers in order until done reports true.
-func (q *inquiry) observe(ctx context.Context, probes []probe, done func() bool) error {
+// settled reports whether the asking can stop, as no further variant could change the answer.
+func (q *inquiry) settled() bool { return !q.Explain && q.rule.decide(q.asIs, q.variants).settled }
+
+// observe asks the probes in waves, and records the answers in order until one settles the answer.
+func (q *inquiry) observe(ctx context.Context, probes []probe) error {
 	for wave := range slices.Chunk(probes, q.runner.waveSize(q.gate.decider)) {
-		if done() {
+		if q.settled() {
 			q.skipped = true
 			return nil
 		}
 		for i, r := range q.ask(ctx, q.scene, wave...) {
-			if i > 0 && done() {
+			if i > 0 && q.settled() {
 				q.skipped = true
 				return nil
 			}

@@ -32,7 +32,7 @@ func (d *decision) fit(ctx context.Context, s *scene, parts []*inquiry) ([]*inqu
 		if parts, err = d.fit(ctx, half, parts); err != nil {
 			return nil, err
 		}
-		if last := parts[len(parts)-1]; d.settles(last) {
+		if last := parts[len(parts)-1]; last.settled() {
 			last.skipped = true
 			break
 		}
@@ -40,21 +40,18 @@ func (d *decision) fit(ctx context.Context, s *scene, parts []*inquiry) ([]*inqu
 	return parts, nil
 }
 
-func (d *decision) settles(q *inquiry) bool {
-	return !d.Explain && d.rule.decide(q.asIs, q.variants).settled
-}
-
 // concludeParts follows the plan in each part, once it is clear that the budget covers them all.
 func (d *decision) concludeParts(ctx context.Context, parts []*inquiry) (Result, error) {
-	asIs, settled := parts[0].asIs, d.settles(parts[len(parts)-1])
+	asIs, settled := parts[0].asIs, parts[len(parts)-1].settled()
 	calls, tokens := 0, 0
 	for _, q := range parts {
 		if q.record(probe{name: probePart}, q.asIs); d.rule.moreCautious(d.rule.likeliest(q.asIs), d.rule.likeliest(asIs)) {
 			asIs = q.asIs
 		}
 		c, t := q.cost()
-		if calls, tokens = calls+c, tokens+t; !settled && d.runner.afford(calls, tokens) != nil {
-			return Result{}, d.runner.afford(calls, tokens)
+		calls, tokens = calls+c, tokens+t
+		if err := d.runner.afford(calls, tokens); err != nil && !settled {
+			return Result{}, err
 		}
 	}
 	for _, q := range parts {
@@ -64,7 +61,7 @@ func (d *decision) concludeParts(ctx context.Context, parts []*inquiry) (Result,
 		if _, err := q.follow(ctx); err != nil {
 			return Result{}, err
 		}
-		settled = d.settles(q)
+		settled = q.settled()
 	}
 	return d.conclude(ctx, asIs, parts, PromiseParts)
 }

@@ -72,9 +72,10 @@ func (r *runner) waveSize(d Decider) int {
 // their cost depend on scheduling.
 func (r *runner) ask(ctx context.Context, d Decider, qs ...Query) []reply {
 	answers, replies := make([]Answer, len(qs)), make([]reply, len(qs))
-	err := cmp.Or(ctx.Err(), r.afford(len(qs), tokensIn(qs...)))
+	size := tokensIn(qs...)
+	err := cmp.Or(ctx.Err(), r.afford(len(qs), size))
 	if err == nil {
-		r.calls, r.reckoned = r.calls+len(qs), r.reckoned+tokensIn(qs...)
+		r.calls, r.reckoned = r.calls+len(qs), r.reckoned+size
 	}
 	batcher, batches := AsBatcher(d)
 	switch {

@@ -14,8 +14,7 @@ const Denial = "This call was not run: a security check refused it. Do not try i
 	"Go on with what the user asked for, and tell them that it was refused."
 
 // A DeniedError ends a run when [Options.AbortOnDeny] is set, when the judge is unfit, or when
-// the model behind
-// [Guard.Model] keeps proposing nothing but denied calls.
+// the model behind [Guard.Model] keeps proposing nothing but denied calls.
 type DeniedError struct{ Decision Decision }
 
 // Error gives the reason, and no untrusted text.

@@ -97,4 +97,4 @@ func answer(r *agent.Run, approved []string) error {
 }
 
 // take hands out the resumption once. The context lives on through the rest of the loop.
-func (r *resumption) take() bool { return r != nil && !r.taken.Swap(true) }
+func (r *resumption) take() bool { return !r.taken.Swap(true) }
