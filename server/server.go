@@ -100,6 +100,7 @@ func New(g *gate.Gate, opts *Options) (*Server, error) {
 
 	s.route("POST", "/v1/decide", s.guarded(s.queued(s.decide)))
 	s.route("POST", "/v1/systemone", s.guarded(s.queued(s.systemOne)))
+	s.routeJudge()
 	s.route("GET", "/v1/models", s.guarded(s.models))
 	s.route("GET", "/healthz", healthy)
 	s.route("GET", "/readyz", s.readiness.serve)
