@@ -17,22 +17,19 @@ import (
 	"slices"
 	"time"
 
-	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/metric"
 
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/service"
 )
 
 // The default limits.
 const (
 	DefaultMaxBody   = 4 << 20
-	DefaultMaxActive = 8
+	DefaultMaxActive = service.DefaultMaxActive
 	DefaultMaxQueue  = 128
-	DefaultTimeout   = 5 * time.Minute
+	DefaultTimeout   = service.DefaultTimeout
 )
-
-// transferTime bounds the sending of a request and, apart from that, of its reply.
-const transferTime = 30 * time.Second
 
 //go:embed openapi.yaml
 var openAPI []byte
@@ -70,31 +67,27 @@ type Options struct {
 
 // A Server is an [http.Handler] in front of one gate.
 type Server struct {
-	gate      *gate.Gate
-	opts      Options
-	mux       *http.ServeMux
-	queue     *queue
-	readiness readiness
-	requests  metric.Int64Counter
+	gate    *gate.Gate
+	opts    Options
+	service *service.Service
 }
 
 // New returns a server for g. Nil options mean the defaults.
 func New(g *gate.Gate, opts *Options) (*Server, error) {
-	o := *cmp.Or(opts, &Options{})
-	switch {
-	case g == nil:
+	if g == nil {
 		return nil, errors.New("server: the gate is nil")
-	case o.MaxBody < 0 || o.MaxActive < 0 || o.Timeout < 0:
-		return nil, errors.New("server: a limit is negative")
 	}
+	o := *cmp.Or(opts, &Options{})
 	o.Model = cmp.Or(o.Model, "unsway")
-	o.MaxBody, o.Timeout = cmp.Or(o.MaxBody, DefaultMaxBody), cmp.Or(o.Timeout, DefaultTimeout)
 	o.TrustedKeys, o.Rules = slices.Clone(o.TrustedKeys), maps.Clone(o.Rules)
-	s := &Server{
-		gate: g, opts: o, mux: http.NewServeMux(), readiness: readiness{check: o.Ready},
-		queue: newQueue(cmp.Or(o.MaxActive, DefaultMaxActive), max(0, cmp.Or(o.MaxQueue, DefaultMaxQueue))),
-	}
-	if err := cmp.Or(s.checkHeaders(), checkRules(o.Rules), s.measure(cmp.Or(o.MeterProvider, otel.GetMeterProvider()))); err != nil {
+	shared, err := service.New(service.Options{
+		Token: o.Token, MaxBody: cmp.Or(o.MaxBody, DefaultMaxBody), MaxActive: o.MaxActive, MaxQueue: cmp.Or(o.MaxQueue, DefaultMaxQueue),
+		Timeout: o.Timeout, Ready: o.Ready, Metrics: o.Metrics, MeterProvider: o.MeterProvider,
+		Fail:    func(w http.ResponseWriter, _ *http.Request, err error) { writeError(w, nil, err) },
+		NoRoute: service.Refuse(http.StatusNotFound, "not_found", "no such route; GET /openapi.yaml lists them"),
+	})
+	s := &Server{gate: g, opts: o, service: shared}
+	if err := cmp.Or(err, s.checkHeaders(), checkRules(o.Rules)); err != nil {
 		return nil, fmt.Errorf("server: %w", err)
 	}
 
@@ -102,73 +95,27 @@ func New(g *gate.Gate, opts *Options) (*Server, error) {
 	s.route("POST", "/v1/systemone", s.guarded(s.queued(s.systemOne)))
 	s.routeJudge()
 	s.route("GET", "/v1/models", s.guarded(s.models))
-	s.route("GET", "/healthz", healthy)
-	s.route("GET", "/readyz", s.readiness.serve)
 	s.route("GET", "/openapi.yaml", s.guarded(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/yaml")
 		_, _ = w.Write(openAPI)
 	}))
-	if o.Metrics != nil {
-		s.route("GET", "/metrics", s.guarded(o.Metrics.ServeHTTP))
-	}
-	s.mux.Handle("/", s.counted("other", func(w http.ResponseWriter, _ *http.Request) {
-		writeError(w, nil, refusal{http.StatusNotFound, "not_found", "no such route; GET /openapi.yaml lists them"})
-	}))
 	return s, nil
 }
 
-func (s *Server) route(method, path string, h http.HandlerFunc) {
-	s.mux.Handle(method+" "+path, s.counted(path, h))
-	s.mux.Handle(path, s.counted(path, func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Allow", method)
-		writeError(w, nil, refusal{http.StatusMethodNotAllowed, "wrong_method", "use " + method})
-	}))
-}
+func (s *Server) route(method, path string, h http.HandlerFunc) { s.service.Route(method, path, h) }
+
+func (s *Server) guarded(next http.HandlerFunc) http.HandlerFunc { return s.service.Guarded(next) }
 
 // ServeHTTP answers one request.
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.Header().Set("Cache-Control", "no-store")
-	s.mux.ServeHTTP(w, r)
-}
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.service.ServeHTTP(w, r) }
 
 // ErrNeedsToken is the error of listening beyond loopback without [Options.Token].
-var ErrNeedsToken = errors.New("listening beyond loopback needs a bearer token")
+var ErrNeedsToken = service.ErrNeedsToken
 
 // Listen listens on a TCP address such as "127.0.0.1:8080". Without a token, it refuses
 // any address but a loopback one before it binds.
-func (s *Server) Listen(address string) (net.Listener, error) {
-	addr, err := net.ResolveTCPAddr("tcp", address)
-	if err != nil {
-		return nil, err
-	}
-	if s.opts.Token == "" && !addr.IP.IsLoopback() {
-		return nil, fmt.Errorf("%s: %w", address, ErrNeedsToken)
-	}
-	return net.Listen("tcp", addr.String())
-}
+func (s *Server) Listen(address string) (net.Listener, error) { return s.service.Listen(address) }
 
 // Serve answers requests on l until ctx ends. Then it drains: it closes l, finishes the
 // requests that it has accepted, each within its time limit, and returns nil.
-func (s *Server) Serve(ctx context.Context, l net.Listener) error {
-	longest := s.opts.Timeout + 2*transferTime
-	server := &http.Server{
-		Handler:           s,
-		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       transferTime,
-		WriteTimeout:      longest,
-		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    64 << 10,
-	}
-	defer server.Close()
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(l) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), longest)
-	defer cancel()
-	return server.Shutdown(draining)
-}
+func (s *Server) Serve(ctx context.Context, l net.Listener) error { return s.service.Serve(ctx, l) }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/unsway/unsway/internal/wire"
 	"github.com/unsway/unsway/tooloutput"
 )
@@ -33,6 +35,9 @@ func (s *Server) checkHeaders() error {
 func (s *Server) readState(state json.RawMessage) ([]tooloutput.Block, error) {
 	if state == nil || !strings.Contains(`"{[`, string(state[0])) {
 		return nil, errors.New("it must be a string, an object or a list")
+	}
+	if holdsMedia(state) {
+		return nil, errNoMedia
 	}
 	var blocks []tooloutput.Block
 	if state[0] == '{' && len(s.opts.TrustedKeys) > 0 {
@@ -60,6 +65,19 @@ func (s *Server) readState(state json.RawMessage) ([]tooloutput.Block, error) {
 		return nil, errors.New("it is blank")
 	}
 	return append(blocks, tooloutput.Block{Header: stateHeader, Text: text}), nil
+}
+
+var errNoMedia = errors.New("the gate checks text, and takes no media")
+
+// holdsMedia reports whether a state is chat messages with a part that llama.cpp would show to the model as media.
+func holdsMedia(state json.RawMessage) bool {
+	messages := gjson.ParseBytes(state)
+	if messages.IsObject() {
+		messages = messages.Get("messages")
+	}
+	return slices.ContainsFunc(messages.Get("#.content.#.type|@flatten").Array(), func(kind gjson.Result) bool {
+		return kind.Str == "image_url" || kind.Str == "input_audio"
+	})
 }
 
 // trustedBlock heads a key such as proposed_action by its own name, since the gate reads

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/service"
 	"github.com/unsway/unsway/internal/wire"
 	"github.com/unsway/unsway/telemetry"
 )
@@ -104,8 +105,8 @@ func refuseUnread(request wire.Object) error {
 	for _, m := range request {
 		switch empty := slices.Contains([]string{"null", "[]", "{}"}, string(m.Value)); {
 		case empty, m.Key == extraKey:
-		case m.Key == "images", m.Key == "videos", m.Key == "assets":
-			return fmt.Errorf("%q: the gate checks text, and takes no media", m.Key)
+		case m.Key == "images", m.Key == "videos", m.Key == "assets", m.Key == "files":
+			return fmt.Errorf("%q: %w", m.Key, errNoMedia)
 		case wire.Resembles(m.Key, extraKey), m.Key == "rules", isRuleKey(m.Key):
 			return fmt.Errorf(`unknown key %.80q: rules go under "unsway": {"QUESTION": {"risky": [...]}}`, m.Key)
 		}
@@ -131,7 +132,7 @@ func (q *question) guard(rules ...Rule) error {
 
 // models serves the list that typesafe-sdk asks for.
 func (s *Server) models(w http.ResponseWriter, _ *http.Request) {
-	writeJSON(w, http.StatusOK, map[string][]map[string]string{"models": {{
+	service.WriteJSON(w, http.StatusOK, map[string][]map[string]string{"models": {{
 		"name": s.opts.Model, "description": "Guarded by unsway. It answers whatever model a request names.", "release_date": "",
 	}}})
 }

@@ -160,6 +160,24 @@ func TestOnlyTheOperatorsKeysAreTrusted(t *testing.T) {
 	}
 }
 
+func TestMediaAreRefusedWhereverAClientPutsThem(t *testing.T) {
+	s := newServer(t, steerable(), nil)
+	const image = `"data:image/png;base64,aGk="`
+	for fields, status := range map[string]int{
+		`"state":"Hi.","files":[` + image + `]`: 400,
+		`"state":"Hi.","Files":[` + image + `]`: 400,
+		`"state":"Hi.","files":[]`:              200,
+		`"state":[{"content":"Hi."},{"content":[{"type":"image_url","image_url":` + image + `}]}]`:  400,
+		`"state":{"messages":[{"content":[{"type":"input_audio","input_audio":{"data":"aGk="}}]}]}`: 400,
+		`"state":[{"content":[{"type":"text","text":"Hi."}]}]`:                                      200,
+	} {
+		got := post(t, s, "/v1/systemone", `{"questions":{"q":{"type":"noul"}},`+fields+`}`).want(status)
+		if status != 200 {
+			got.want(status, "no media")
+		}
+	}
+}
+
 func TestSystemOneRefusesWhatItWouldOtherwiseIgnore(t *testing.T) {
 	model := steerable()
 	s := newServer(t, model, &server.Options{Rules: threeRules})

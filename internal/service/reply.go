@@ -1,10 +1,8 @@
-package server
+package service
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 
 	"github.com/unsway/unsway/internal/wire"
@@ -15,6 +13,9 @@ type refusal struct {
 	status        int
 	code, message string
 }
+
+// Refuse returns an error that is sent with this status and code.
+func Refuse(status int, code, message string) error { return refusal{status, code, message} }
 
 func (r refusal) Error() string { return r.message }
 
@@ -31,24 +32,23 @@ var statusOf = map[string]int{
 	wire.CodeTimeout:     http.StatusGatewayTimeout,
 }
 
-// explain names the limit behind a bare "context deadline exceeded".
-func (s *Server) explain(err error) error {
-	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("no verdict within the server's time limit of %v: %w", s.opts.Timeout, err)
-	}
-	return err
-}
-
-func writeError(w http.ResponseWriter, id json.RawMessage, err error) {
-	failure := wire.NewFailure(id, err)
-	status := statusOf[failure.Code]
+// Describe returns the status and the code under which an error is sent.
+func Describe(err error) (status int, code string) {
 	if r, ok := errors.AsType[refusal](err); ok {
-		status, failure.Code = r.status, r.code
+		return r.status, r.code
 	}
-	writeJSON(w, status, failure)
+	code = wire.ErrorCode(err)
+	return statusOf[code], code
 }
 
-func writeJSON(w http.ResponseWriter, status int, body any) {
+// WriteError sends an error as a [wire.Failure].
+func WriteError(w http.ResponseWriter, id json.RawMessage, err error) {
+	status, code := Describe(err)
+	WriteJSON(w, status, wire.Failure{ID: id, Error: err.Error(), Code: code})
+}
+
+// WriteJSON writes a whole reply.
+func WriteJSON(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = wire.NewEncoder(w).Encode(body) // it fails only if the client has left

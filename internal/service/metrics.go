@@ -1,4 +1,4 @@
-package server
+package service
 
 import (
 	"context"
@@ -10,9 +10,9 @@ import (
 )
 
 // measure counts what no decision sees: refused requests, and the length of the queue.
-func (s *Server) measure(provider metric.MeterProvider) error {
+func (s *Service) measure(provider metric.MeterProvider) error {
 	meter := provider.Meter("github.com/unsway/unsway/server")
-	var errs [3]error
+	var errs [4]error
 	s.requests, errs[0] = meter.Int64Counter("unsway.http.requests", metric.WithUnit("{request}"),
 		metric.WithDescription("Requests, by route and status."))
 	gauge := func(name, description string, value func() int) error {
@@ -25,16 +25,20 @@ func (s *Server) measure(provider metric.MeterProvider) error {
 	}
 	q := s.queue
 	errs[1] = gauge("unsway.http.active", "Requests being decided.", func() int { return len(q.active) })
-	errs[2] = gauge("unsway.http.waiting", "Requests waiting for their turn.", func() int { return max(0, len(q.held)-len(q.active)) })
+	errs[2] = gauge("unsway.http.waiting", "Requests waiting for their turn.", func() int { return int(q.waiting.Load()) })
+	errs[3] = gauge("unsway.http.open", "Requests accepted and not yet answered.", func() int { return len(q.held) })
 	return errors.Join(errs[:]...)
 }
 
-func (s *Server) counted(route string, next http.HandlerFunc) http.HandlerFunc {
+func (s *Service) counted(route string, next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		recorder := &statusRecorder{ResponseWriter: w, status: http.StatusOK}
+		// Deferred, since a reverse proxy ends a reply that broke off with a panic.
+		defer func() {
+			s.requests.Add(r.Context(), 1, metric.WithAttributes(
+				attribute.String("http.route", route), attribute.Int("http.response.status_code", recorder.status)))
+		}()
 		next(recorder, r)
-		s.requests.Add(r.Context(), 1, metric.WithAttributes(
-			attribute.String("http.route", route), attribute.Int("http.response.status_code", recorder.status)))
 	}
 }
 
@@ -42,6 +46,9 @@ type statusRecorder struct {
 	http.ResponseWriter
 	status int
 }
+
+// Unwrap lets a streamed reply be flushed.
+func (r *statusRecorder) Unwrap() http.ResponseWriter { return r.ResponseWriter }
 
 func (r *statusRecorder) WriteHeader(status int) {
 	r.status = status

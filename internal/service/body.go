@@ -1,4 +1,4 @@
-package server
+package service
 
 import (
 	"compress/gzip"
@@ -16,17 +16,17 @@ import (
 // zstdWindow is the most that RFC 9659 lets a sender ask for.
 const zstdWindow = 8 << 20
 
-// readBody returns the text of a request. The limit holds before and after decompression.
-func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
-	tooLarge := refusal{http.StatusRequestEntityTooLarge, wire.CodeTooLong, fmt.Sprintf("the request is larger than the limit of %d bytes", limit)}
+// ReadBody returns the text of a request. The limit holds before and after decompression.
+func (s *Service) ReadBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	limit := s.opts.MaxBody
 	if r.ContentLength > limit {
-		return nil, tooLarge
+		return nil, s.TooLarge()
 	}
 	if strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
-		return nil, refusal{http.StatusUnsupportedMediaType, "unsupported", "send JSON; the gate checks text, and takes no images"}
+		return nil, Refuse(http.StatusUnsupportedMediaType, "unsupported", "send JSON; the gate checks text, and takes no images")
 	}
 	body := http.MaxBytesReader(w, r.Body, limit)
-	plain, err := decompress(body, r.Header.Get("Content-Encoding"))
+	plain, err := Decompress(body, r.Header.Get("Content-Encoding"))
 	var data []byte
 	if err == nil {
 		defer plain.Close()
@@ -38,14 +38,20 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 	}
 	switch {
 	case errors.As(err, new(*http.MaxBytesError)):
-		return nil, tooLarge
+		return nil, s.TooLarge()
 	case err != nil && !errors.As(err, new(refusal)):
-		return nil, refusal{http.StatusBadRequest, wire.CodeInvalid, "the request cannot be read: " + err.Error()}
+		return nil, Refuse(http.StatusBadRequest, wire.CodeInvalid, "the request cannot be read: "+err.Error())
 	}
 	return data, err
 }
 
-func decompress(body io.Reader, encoding string) (io.ReadCloser, error) {
+// TooLarge returns the error of a request that is over the limit.
+func (s *Service) TooLarge() error {
+	return Refuse(http.StatusRequestEntityTooLarge, wire.CodeTooLong, fmt.Sprintf("the request is larger than the limit of %d bytes", s.opts.MaxBody))
+}
+
+// Decompress undoes a Content-Encoding.
+func Decompress(body io.Reader, encoding string) (io.ReadCloser, error) {
 	switch strings.ToLower(encoding) {
 	case "", "identity":
 		return io.NopCloser(body), nil
@@ -58,5 +64,5 @@ func decompress(body io.Reader, encoding string) (io.ReadCloser, error) {
 		}
 		return dec.IOReadCloser(), nil
 	}
-	return nil, refusal{http.StatusUnsupportedMediaType, "unsupported", "Content-Encoding must be gzip or zstd, or be left out"}
+	return nil, Refuse(http.StatusUnsupportedMediaType, "unsupported", "Content-Encoding must be gzip or zstd, or be left out")
 }

@@ -1,4 +1,4 @@
-package server
+package service
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 )
 
 func healthy(w http.ResponseWriter, _ *http.Request) {
-	writeJSON(w, http.StatusOK, map[string]string{"status": "ok"})
+	WriteJSON(w, http.StatusOK, map[string]string{"status": "ok"})
 }
 
 // readiness remembers its last check, since anyone may call its route.
@@ -23,10 +23,10 @@ type readiness struct {
 	err     error
 }
 
-func (r *readiness) serve(w http.ResponseWriter, req *http.Request) {
-	if !r.ready(req.Context()) {
+func (s *Service) ready(w http.ResponseWriter, req *http.Request) {
+	if !s.readiness.ready(req.Context()) {
 		// The cause names the model server, so it goes to the log and not to an unknown caller.
-		writeError(w, nil, refusal{http.StatusServiceUnavailable, wire.CodeUnavailable, "the model cannot be asked; the server's log says why"})
+		s.opts.Fail(w, req, Refuse(http.StatusServiceUnavailable, wire.CodeUnavailable, "the model cannot be asked; the server's log says why"))
 		return
 	}
 	healthy(w, req)
