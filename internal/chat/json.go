@@ -1,0 +1,105 @@
+package chat
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+)
+
+// Parse reads a JSON object. Its errors quote none of the text.
+func Parse(text string, keys ...string) (gjson.Result, error) {
+	// Unlike gjson's own check, this one limits the nesting.
+	if !json.Valid([]byte(text)) {
+		return gjson.Result{}, errors.New("it is not valid JSON")
+	}
+	object := gjson.Parse(strings.TrimSpace(text))
+	return object, Exact(object, keys...)
+}
+
+// Exact checks that value is an object that has each of the keys at most once, and in no other
+// spelling. JSON readers differ on those, so another program could see what we do not.
+func Exact(value gjson.Result, keys ...string) (err error) {
+	if !value.IsObject() {
+		return errors.New("a value that must be a JSON object is not one")
+	}
+	folded, seen := make([]string, len(keys)), make([]bool, len(keys))
+	for i, key := range keys {
+		folded[i] = fold(key)
+	}
+	value.ForEach(func(key, _ gjson.Result) bool {
+		switch i := slices.Index(folded, fold(key.Str)); {
+		case i < 0:
+		case seen[i]:
+			err = fmt.Errorf("the key %q is given twice", keys[i])
+		case key.Raw != `"`+keys[i]+`"`:
+			err = fmt.Errorf("a key must be spelt %q", keys[i])
+		default:
+			seen[i] = true
+		}
+		return err == nil
+	})
+	return err
+}
+
+// fold gives one form to the spellings that lenient readers take for the same name.
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' {
+			return -1
+		}
+		return unicode.ToLower(unicode.ToUpper(r))
+	}, name)
+}
+
+// List returns the items of an object's list. An absent or null list is empty.
+func List(object gjson.Result, key string) ([]gjson.Result, error) {
+	value := object.Get(key)
+	if value.Type != gjson.Null && !value.IsArray() {
+		return nil, fmt.Errorf("%q must be a list", key)
+	}
+	return value.Array(), nil
+}
+
+// Text returns a string's text, nothing for null, and the JSON of any other value.
+func Text(value gjson.Result) (text string) {
+	// gjson would drop the character that follows half a surrogate pair.
+	if value.Type == gjson.Null || json.Unmarshal([]byte(value.Raw), &text) == nil {
+		return text
+	}
+	return value.Raw
+}
+
+// IsEmpty reports whether a value is absent, null, or an empty string, list or object.
+func IsEmpty(value gjson.Result) bool {
+	return value.Type == gjson.Null || (value.Type == gjson.String || value.Type == gjson.JSON) &&
+		(value.Raw == `""` || value.Type == gjson.JSON && strings.Trim(value.Raw, "[]{} \t\r\n") == "")
+}
+
+// HoldsCall reports whether anything within a value looks like a tool call of any API.
+func HoldsCall(value gjson.Result) (found bool) {
+	if value.Type != gjson.JSON {
+		return false
+	}
+	value.ForEach(func(key, inner gjson.Result) bool {
+		switch name := fold(key.Str); {
+		case name == "type" && namesCall(fold(inner.Str)):
+			found = true
+		case inner.Type == gjson.JSON:
+			// An object of numbers under "server_tool_use" is part of Anthropic's token count.
+			found = namesCall(name) && name != "servertooluse" && !IsEmpty(inner) || HoldsCall(inner)
+		}
+		return !found
+	})
+	return found
+}
+
+func namesCall(folded string) bool {
+	return slices.ContainsFunc([]string{"toolcall", "functioncall", "tooluse"}, func(name string) bool {
+		return strings.HasSuffix(strings.TrimSuffix(folded, "s"), name)
+	})
+}

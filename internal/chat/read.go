@@ -1,0 +1,174 @@
+// Package chat reads the conversations of OpenAI's, Ollama's and Anthropic's chat APIs, and
+// puts their tool calls to package agent.
+package chat
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// The roles of a message.
+const (
+	roleSystem    = "system"
+	roleUser      = "user"
+	roleAssistant = "assistant"
+	roleTool      = "tool"
+	// roleOther is text of unknown origin.
+	roleOther = "other"
+)
+
+var roles = map[string]string{
+	"system": roleSystem, "developer": roleSystem, "user": roleUser, "assistant": roleAssistant, "tool": roleTool, "function": roleTool,
+}
+
+// A Conversation is the messages and the tools of a request.
+type Conversation struct {
+	messages []message
+	tools    []tool
+}
+
+type message struct {
+	role, text  string
+	attachments []string
+	calls       []Call
+	// callID and tool say what a tool's result answers.
+	callID, tool string
+	// strayCall is set if a part looks like a call in a form that is not known.
+	strayCall bool
+}
+
+type tool struct{ name, description string }
+
+// RequestKeys are the keys of a request that are read.
+var RequestKeys = []string{"messages", "system", "tools", "functions"}
+
+// Read reads a request to any of the three APIs. They give no key two meanings, so one reader serves
+// them all, and a tool's result in one API's form is never taken for the user's words in another's.
+func Read(request gjson.Result) (*Conversation, error) {
+	c := &Conversation{}
+	var err error
+	if c.tools, err = readTools(request); err != nil {
+		return nil, err
+	}
+	system := message{role: roleSystem}
+	if _, err := system.readContent(request.Get("system")); err != nil {
+		return nil, fmt.Errorf(`"system": %w`, err)
+	}
+	c.messages = append(c.messages, system)
+	items, err := List(request, "messages")
+	for i, item := range items {
+		messages, err := readMessage(item)
+		if err != nil {
+			return nil, fmt.Errorf("message %d: %w", i+1, err)
+		}
+		c.messages = append(c.messages, messages...)
+	}
+	return c, err
+}
+
+// ToolNames returns the names of the tools that a request offers.
+func ToolNames(request gjson.Result) (names []string) {
+	tools, _ := readTools(request)
+	for _, t := range tools {
+		names = append(names, t.name)
+	}
+	return names
+}
+
+func readTools(request gjson.Result) (tools []tool, err error) {
+	current, err := List(request, "tools")
+	older, olderErr := List(request, "functions")
+	for i, item := range slices.Concat(current, older) {
+		if kind, _ := InputPath(item); item.Get(kind).IsObject() {
+			item = item.Get(kind)
+		}
+		t := tool{Text(item.Get("name")), Text(item.Get("description"))}
+		if tools = append(tools, t); t.name == "" {
+			return nil, fmt.Errorf(`tool %d has no "name"`, i+1)
+		}
+	}
+	return tools, cmp.Or(err, olderErr)
+}
+
+// readMessage returns the tool results that stand inside a message, and then the message itself.
+func readMessage(item gjson.Result) ([]message, error) {
+	if err := Exact(item, "role", "content", "tool_calls", "function_call", "tool_call_id", "tool_name", "name", "images"); err != nil {
+		return nil, err
+	}
+	role := strings.ToLower(Text(item.Get("role")))
+	if role == "" {
+		return nil, errors.New(`"role" is missing`)
+	}
+	m := message{
+		role: cmp.Or(roles[role], roleOther), callID: Text(item.Get("tool_call_id")),
+		tool: cmp.Or(Text(item.Get("tool_name")), Text(item.Get("name"))),
+	}
+	results, err := m.readContent(item.Get("content"))
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case m.role == roleUser && m.callID != "":
+		m.role = roleTool
+	case m.role == roleUser && len(results) > 0:
+		// Clients put files and their own notes beside tool results.
+		m.role = roleOther
+	}
+	if !IsEmpty(item.Get("images")) {
+		m.attachments = append(m.attachments, unreadable)
+	}
+	return append(results, m), m.readCalls(item)
+}
+
+func (m *message) readCalls(item gjson.Result) error {
+	items, err := List(item, "tool_calls")
+	for _, item := range items {
+		err = cmp.Or(err, m.addCall(ReadToolCall(item)))
+	}
+	if function := item.Get("function_call"); !IsEmpty(function) {
+		err = cmp.Or(err, m.addCall(ReadFunctionCall(function)))
+	}
+	return err
+}
+
+func (m *message) addCall(c Call, err error) error {
+	m.calls = append(m.calls, c)
+	return err
+}
+
+// readContent reads a string or a list of parts, and returns the tool results among those.
+func (m *message) readContent(content gjson.Result) (results []message, err error) {
+	var texts []string
+	for _, part := range content.Array() {
+		if !part.IsObject() {
+			texts = append(texts, Text(part))
+			continue
+		}
+		if err := Exact(part, "type", "text", "content", "tool_use_id"); err != nil {
+			return nil, err
+		}
+		switch kind := part.Get("type").Str; {
+		case kind == "text" || kind == "input_text" || kind == "output_text":
+			texts = append(texts, Text(part.Get("text")))
+		case m.role == roleAssistant && (kind == "thinking" || kind == "redacted_thinking"):
+		case m.role == roleAssistant && kind == "tool_use":
+			err = m.addCall(ReadToolUse(part))
+		case m.role != roleTool && kind == "tool_result":
+			result := message{role: roleTool, callID: Text(part.Get("tool_use_id"))}
+			_, err = result.readContent(part.Get("content"))
+			results = append(results, result)
+		default:
+			m.attachments, m.strayCall = append(m.attachments, attachmentText(part)), m.strayCall || HoldsCall(part)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	m.text = strings.Join(texts, "\n\n")
+	return results, nil
+}
