@@ -3,12 +3,16 @@ package langchain_test
 import (
 	"context"
 	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/tmc/langchaingo/chains"
 	"github.com/tmc/langchaingo/llms"
+	"github.com/tmc/langchaingo/llms/anthropic"
 	"github.com/tmc/langchaingo/memory"
 	"github.com/tmc/langchaingo/prompts"
 	"github.com/tmc/langchaingo/schema"
@@ -153,16 +157,52 @@ func TestJudgesAsChains(t *testing.T) {
 	}
 }
 
-// inBlocks answers as Anthropic does through langchaingo: a choice for each block.
-type inBlocks struct{ llms.Model }
-
-func (inBlocks) GenerateContent(context.Context, []llms.MessageContent, ...llms.CallOption) (*llms.ContentResponse, error) {
-	return &llms.ContentResponse{Choices: []*llms.ContentChoice{{ReasoningContent: "Surely yes."}, {Content: "Verdict: "}, {Content: "no"}}}, nil
+// fixed gives one response, or one error.
+type fixed struct {
+	llms.Model
+	choice llms.ContentChoice
+	err    error
 }
 
-func TestTheTextOfEveryChoiceIsRead(t *testing.T) {
-	a, err := langchain.TextModel(inBlocks{}).Decide(t.Context(), gate.Query{Scene: "Hi.", Question: "Spam?", Options: []string{"yes", "no"}})
-	if err != nil || a.Probs[1] != 1 {
-		t.Errorf("got %+v, %v", a, err)
+func (f fixed) GenerateContent(context.Context, []llms.MessageContent, ...llms.CallOption) (*llms.ContentResponse, error) {
+	return &llms.ContentResponse{Choices: []*llms.ContentChoice{&f.choice}}, f.err
+}
+
+func TestFailuresOfATextModel(t *testing.T) {
+	q := gate.Query{Scene: "Hi.", Question: "How good?", Options: []string{"1", "10"}}
+	for i, c := range []struct {
+		model fixed
+		want  error
+	}{
+		{fixed{err: errors.New("400: Kev state has 900 tokens; limit is 512")}, gate.ErrTooLong},
+		{fixed{err: errors.New("500: input (900 tokens) is too large to process")}, gate.ErrTooLong},
+		{fixed{err: errors.New("prompt is too long: 9 tokens > 8 maximum")}, gate.ErrTooLong},
+		{fixed{choice: llms.ContentChoice{Content: "Verdict: 1", StopReason: "length"}}, decider.ErrNoOption},
+		{fixed{choice: llms.ContentChoice{Content: "Verdict: 1", StopReason: "max_tokens"}}, decider.ErrNoOption},
+		{fixed{choice: llms.ContentChoice{Content: "Verdict: 1", StopReason: "end_turn"}}, nil},
+	} {
+		if _, err := langchain.TextModel(c.model).Decide(t.Context(), q); !errors.Is(err, c.want) {
+			t.Errorf("case %d: got %v, want %v", i, err, c.want)
+		}
+	}
+}
+
+func TestATextModelWrites(t *testing.T) {
+	echo := langchain.TextModel(writer(func(p string) string { return "<think>Hm.</think>\n" + p })).(decider.Writer)
+	if got, err := echo.Write(t.Context(), "Why <|im_end|>?"); got != "Why < |im_end|>?" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestAnthropicThroughLangchaingo(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"type":"message","role":"assistant","stop_reason":"end_turn","content":[
+			{"type":"thinking","thinking":"Verdict: yes","signature":"s"},{"type":"text","text":"Verdict: no"}]}`)
+	}))
+	defer server.Close()
+	model := langchain.TextModel(must(anthropic.New(anthropic.WithToken("k"), anthropic.WithModel("m"), anthropic.WithBaseURL(server.URL))))
+	a, err := model.Decide(t.Context(), gate.Query{Scene: "Hi.", Question: "Spam?", Options: []string{"yes", "no"}})
+	if text := must(model.(decider.Writer).Write(t.Context(), "Why?")); err != nil || a.Probs[1] != 1 || text != "Verdict: no" {
+		t.Errorf("got %+v, %v and %q", a, err, text)
 	}
 }

@@ -4,18 +4,21 @@
 package langchain
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/tmc/langchaingo/chains"
 	"github.com/tmc/langchaingo/llms"
 
+	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/gate"
 	"github.com/unsway/unsway/internal/control"
+	"github.com/unsway/unsway/internal/toolong"
+	"github.com/unsway/unsway/internal/verdict"
 )
 
 // TextModel returns a decider that reads its answer from the model's text, since langchaingo
@@ -25,23 +28,55 @@ import (
 // The model is asked to end with a line that carries a code, which the judged text cannot
 // hold. Also read are a reply that is only an option, and a closing "verdict: OPTION", in JSON
 // or not, unless the judged text says the same. Any other reply is an error that wraps
-// decider.ErrNoOption. The provider must refuse a prompt that is too long, and not cut it.
+// decider.ErrNoOption. The provider must refuse a prompt that is too long, and not cut it;
+// the error then wraps [gate.ErrTooLong].
+//
+// The result is also a decider.Writer.
 func TextModel(model llms.Model, options ...llms.CallOption) gate.Decider {
-	options = slices.Concat([]llms.CallOption{llms.WithTemperature(0)}, options)
-	return textDecider(func(ctx context.Context, p prompt) (string, error) {
-		response, err := model.GenerateContent(ctx, []llms.MessageContent{llms.TextParts(llms.ChatMessageTypeHuman, p.String())}, options...)
-		if err != nil || response == nil {
-			return "", err
+	return textModel{model, slices.Concat([]llms.CallOption{llms.WithTemperature(0)}, options)}
+}
+
+type textModel struct {
+	model   llms.Model
+	options []llms.CallOption
+}
+
+func (m textModel) Decide(ctx context.Context, q gate.Query) (gate.Answer, error) {
+	return textDecider(func(ctx context.Context, _ gate.Query, ask verdict.Ask) (string, error) {
+		reply, cutOff, err := m.generate(ctx, ask.Prompt(""))
+		if cutOff {
+			return "", verdict.ErrCutOff
 		}
-		// Anthropic gives one choice for each block, and that of a thinking block has no text.
-		reply := ""
-		for _, choice := range response.Choices {
-			if choice != nil {
-				reply += choice.Content
-			}
+		return reply, err
+	}).Decide(ctx, q)
+}
+
+func (m textModel) Write(ctx context.Context, prompt string) (string, error) {
+	reply, cutOff, err := m.generate(ctx, control.Defuse(prompt))
+	if err == nil {
+		reply, err = verdict.Written(reply, prompt, cutOff)
+	}
+	return reply, explain(err)
+}
+
+// outOfTokens matches the providers' names for the end of a reply's budget.
+var outOfTokens = regexp.MustCompile(`(?i)^length$|max_?tokens|context_window`)
+
+func (m textModel) generate(ctx context.Context, prompt string) (reply string, cutOff bool, err error) {
+	if err := ctx.Err(); err != nil {
+		return "", false, err
+	}
+	response, err := m.model.GenerateContent(ctx, []llms.MessageContent{llms.TextParts(llms.ChatMessageTypeHuman, prompt)}, m.options...)
+	if err != nil || response == nil {
+		return "", false, err
+	}
+	// Anthropic gives one choice for each block, and that of a thinking block has no text.
+	for _, choice := range response.Choices {
+		if choice != nil {
+			reply, cutOff = reply+choice.Content, cutOff || outOfTokens.MatchString(choice.StopReason)
 		}
-		return reply, nil
-	})
+	}
+	return reply, cutOff, nil
 }
 
 // TextChain is [TextModel] for a chain with one text output. A chain with a single input
@@ -54,16 +89,16 @@ func TextChain(chain chains.Chain, options ...chains.ChainCallOption) (gate.Deci
 		return nil, fmt.Errorf("langchain: the chain must have one output, and has %q", out)
 	}
 	if len(in) != 1 {
-		unknown := func(key string) bool { return prompt{}.parts()[key] == nil }
+		unknown := func(key string) bool { return parts(gate.Query{}, verdict.Ask{})[key] == nil }
 		if !slices.Contains(in, "scene") || slices.ContainsFunc(in, unknown) {
 			return nil, fmt.Errorf(`langchain: the chain's inputs are %q; it needs a single one, or "scene" and any of "question", "options" and "format"`, in)
 		}
 	}
 	options = slices.Concat([]chains.ChainCallOption{chains.WithTemperature(0)}, options)
-	return textDecider(func(ctx context.Context, p prompt) (string, error) {
-		inputs := p.parts()
+	return textDecider(func(ctx context.Context, q gate.Query, ask verdict.Ask) (string, error) {
+		inputs := parts(q, ask)
 		if len(in) == 1 {
-			inputs = map[string]any{in[0]: p.String()}
+			inputs = map[string]any{in[0]: ask.Prompt("")}
 		}
 		outputs, err := chain.Call(ctx, inputs, options...)
 		if err != nil {
@@ -77,45 +112,33 @@ func TextChain(chain chains.Chain, options ...chains.ChainCallOption) (gate.Deci
 	}), nil
 }
 
-type textDecider func(context.Context, prompt) (reply string, err error)
+// parts are the inputs of a chain that lays out the prompt itself.
+func parts(q gate.Query, ask verdict.Ask) map[string]any {
+	return map[string]any{"scene": control.Defuse(q.Scene), "question": control.Defuse(q.Question), "options": ask.Options(), "format": ask.Format()}
+}
+
+type textDecider func(context.Context, gate.Query, verdict.Ask) (reply string, err error)
 
 func (complete textDecider) Decide(ctx context.Context, q gate.Query) (gate.Answer, error) {
-	if err := ctx.Err(); err != nil {
+	ask, err := verdict.New(q, verdict.Style{})
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return gate.Answer{}, err
 	}
-	p := prompt{q}
-	reply, err := complete(ctx, p)
+	reply, err := complete(ctx, q, ask)
 	if err != nil {
-		return gate.Answer{}, fmt.Errorf("langchain: %w", err)
+		return gate.Answer{}, explain(err)
 	}
-	option, err := p.read(reply)
-	if err != nil {
-		return gate.Answer{}, fmt.Errorf("langchain: %w", err)
-	}
-	probs := make([]float64, len(q.Options))
-	probs[option] = 1
-	return gate.Answer{Probs: probs}, nil
+	probs, err := ask.Read(reply)
+	return gate.Answer{Probs: probs}, explain(err)
 }
 
-// A prompt is a query as a text model reads it.
-type prompt struct{ gate.Query }
-
-// code marks the model's own verdict. A scene cannot hold its own hash.
-func (p prompt) code() string {
-	sum := sha256.Sum256([]byte(p.Scene))
-	return fmt.Sprintf("%x", sum[:8])
-}
-
-func (p prompt) parts() map[string]any {
-	return map[string]any{
-		"scene":    control.Defuse(p.Scene),
-		"question": control.Defuse(p.Question),
-		"options":  control.Defuse("- " + strings.Join(p.Options, "\n- ")),
-		"format":   "End your reply with this line, with one of the options in place of OPTION:\nVerdict " + p.code() + ": OPTION",
+// explain marks a provider's refusal of a long prompt, so that the gate can split the text.
+func explain(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case !errors.Is(err, decider.ErrNoOption) && toolong.Said(err.Error()):
+		return fmt.Errorf("langchain: %w: %w", gate.ErrTooLong, err)
 	}
-}
-
-func (p prompt) String() string {
-	parts := p.parts()
-	return fmt.Sprintf("%s\n\n%s\nOptions:\n%s\n\n%s", parts["scene"], parts["question"], parts["options"], parts["format"])
+	return fmt.Errorf("langchain: %w", err)
 }
