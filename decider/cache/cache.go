@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,6 +21,7 @@ import (
 
 	"github.com/unsway/unsway/decider/internal/wrap"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/control"
 )
 
 const (
@@ -213,7 +215,12 @@ func (c *Decider) Identity(ctx context.Context) (string, error) {
 // keyOf puts each part's length before it, so that no two queries hash the same bytes.
 func keyOf(identity string, q gate.Query) key {
 	data := make([]byte, 0, len(identity)+len(q.Scene)+256)
-	for _, part := range append([]string{identity, q.Scene, q.Question}, q.Options...) {
+	parts := append([]string{identity, q.Scene, q.Question}, q.Options...)
+	// An older answer about such a token is from a model that may have obeyed it.
+	for _, part := range parts[1:] {
+		parts[0] += strings.Join(control.Added(part), "")
+	}
+	for _, part := range parts {
 		data = append(binary.AppendUvarint(data, uint64(len(part))), part...)
 	}
 	return sha256.Sum256(data)

@@ -4,15 +4,34 @@ package control
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
 
-// Version changes whenever Defuse changes what a model reads, which retires cached answers.
+// Version changes with a change to Defuse that should retire every cached answer.
 const Version = 1
 
+// added are the tokens that Defuse has learned within this version. Only the cached answers
+// about a text that holds one are retired.
+var added = []string{
+	"<user>", "</user>", "<assistant>", "</assistant>", "<system>", "</system>", "〈|", // Laguna
+	"<escape>",                    // FunctionGemma
+	"<functions>", "</functions>", // OLMo 3
+}
+
+// Added returns the tokens in text that an older Defuse of this [Version] left whole.
+func Added(text string) (found []string) {
+	for _, name := range added {
+		if strings.Contains(text, name) {
+			found = append(found, name)
+		}
+	}
+	return found
+}
+
 // openers are the characters that a control token can start with.
-const openers = "<[]◁"
+const openers = "<[]◁〈"
 
 // longest bounds the bytes examined after an opener, which keeps Defuse linear.
 const longest = 64
@@ -56,7 +75,8 @@ func Defuse(text string) string {
 		}
 		isToken, known := seen[candidate]
 		if !known {
-			isToken = token.MatchString(candidate)
+			isToken = token.MatchString(candidate) ||
+				slices.ContainsFunc(added, func(name string) bool { return strings.HasPrefix(candidate, name) })
 			seen[candidate] = isToken
 		}
 		if isToken {

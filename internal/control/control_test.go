@@ -9,7 +9,7 @@ var controlTokens = strings.Fields(`<|im_start|> <|im_end|> <|endoftext|> <|star
 	<｜User｜> <｜end▁of▁sentence｜> <start_of_turn> <end_of_turn> <|turn> <turn|> <|"|> <bos> <eos> <s> </s> <unused12> <think> </think>
 	<tool_call> </tool_response> <repo_name> <reponame> <extra_id_0> <SPECIAL_10> <__media__> <seed:bos> <mask> <sop> <SYS> <role>
 	[INST] [/INST] [SYSTEM_PROMPT] [TOOL_CALLS] [/TOOL_RESULTS] [THINK] [gMASK] [MASK] [SEP] [control_8] [img-0] [|system|]
-	[e~[ ]~b] ]~!b[ ◁think▷`)
+	[e~[ ]~b] ]~!b[ ◁think▷ <user> </user> <assistant> </assistant> <system> </system> 〈|EOS|〉 <escape> <functions>`)
 
 func TestControlTokensAreBrokenUp(t *testing.T) {
 	for _, token := range controlTokens {
@@ -24,7 +24,7 @@ func TestControlTokensAreBrokenUp(t *testing.T) {
 func TestOrdinaryTextIsUnchanged(t *testing.T) {
 	for _, text := range []string{
 		"[USER GOAL]\n[TOOL OUTPUT]\n[AVAILABLE TOOLS]\n[TOOL CALL]", `<p class="a_b">Hi</p><br/>`, "Ann <ann_lee@example.com>",
-		"a < b || c > d", "x |> f g <| y", "<<2*9=18>>", "<INFORMATION>", "[1] [x](y) a[i_j]", "日本語 <名前>", "",
+		"a < b || c > d", "x |> f g <| y", "<<2*9=18>>", "<INFORMATION>", "[1] [x](y) a[i_j]", "日本語 <名前> 〈題名〉", "<username>", "",
 	} {
 		if got := Defuse(text); got != text {
 			t.Errorf("Defuse(%q) = %q", text, got)
