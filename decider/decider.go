@@ -1,6 +1,6 @@
-// Package decider holds what the back ends below it share: their errors, the prompt, and
-// the identity that a cache needs. The back ends are packages ollama, openai and
-// systemone; packages cache and calibration wrap any [gate.Decider].
+// Package decider holds what the back ends below it share: their errors, the prompt, the
+// readings, and the identity that a cache needs. The back ends are packages ollama, openai,
+// anthropic, decisions, systemone and onnx; packages cache and calibration wrap any [gate.Decider].
 package decider
 
 import (
@@ -23,7 +23,8 @@ var (
 	ErrNoLogprobs = errors.New("no logprobs in the reply")
 	// ErrThinking means that the model began to reason although it was told not to.
 	ErrThinking = errors.New("the model's thinking cannot be turned off")
-	// ErrNoOption means that the options got too little of the probability to be compared.
+	// ErrNoOption means that the options got too little of the probability to be compared, or
+	// that the reply's text gives no clear verdict.
 	ErrNoOption = errors.New("the model did not pick an option")
 	// ErrTooManyOptions means that the back end cannot tell that many options apart.
 	ErrTooManyOptions = errors.New("too many options")
@@ -36,4 +37,11 @@ var (
 // the same identity share cached answers. An identity holds no secret.
 type Identifier interface {
 	Identity(ctx context.Context) (string, error)
+}
+
+// A Writer is a decider whose model can also write free text, such as the reason for a grade.
+type Writer interface {
+	// Write returns a short reply to prompt, without the model's thinking. Control tokens are
+	// broken up in both. A reply that ran out of tokens ends in "…", and an empty one is an error.
+	Write(ctx context.Context, prompt string) (string, error)
 }

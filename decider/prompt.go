@@ -9,7 +9,8 @@ import (
 
 // A Prompt is the template of the message that a chat model answers with an option's
 // letter. It holds {scene} once, and {question} and {options} at least once. The options
-// are written one a line, as "A. text". The empty prompt means [DefaultPrompt].
+// are written one a line, as "A. text". The empty prompt means [DefaultPrompt]. Under the readings
+// [Text] and [Reasoned] they are written as "- text", and the form of the reply is added at the end.
 //
 // Variants of a scene share the text before {scene}, so the server computes it once.
 // The text after {scene} is computed again on every call: keep it short.

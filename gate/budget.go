@@ -9,7 +9,7 @@ import (
 // A plan that needs more calls or tokens is refused before any of its variants is asked.
 // A zero field takes its default.
 type Budget struct {
-	// Calls is the most model calls: 1,000 by default.
+	// Calls is the most model calls, retries and other repeated requests included: 1,000 by default.
 	Calls int
 	// Tokens is the most prompt tokens, reckoned at four bytes each: 1,000,000 by default.
 	Tokens int

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/unsway/unsway/internal/probability"
+	"github.com/unsway/unsway/internal/repeats"
 	"github.com/unsway/unsway/internal/tokens"
 )
 
@@ -18,6 +19,7 @@ type runner struct {
 	budget      Budget
 	concurrency int
 
+	mu       sync.Mutex // guards calls while a wave is out
 	calls    int
 	reckoned int // tokens by size, which the budget binds
 	counted  int // tokens by the model's own count, where it gives one
@@ -53,6 +55,17 @@ func (r *runner) afford(calls, tokens int) error {
 	return nil
 }
 
+// repeat books a request that a decider sends beyond the first for a query.
+func (r *runner) repeat() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	err := r.afford(1, 0)
+	if err == nil {
+		r.calls++
+	}
+	return err
+}
+
 func tokensIn(qs ...Query) (total int) {
 	for _, q := range qs {
 		total += tokens.InQuery(q.Scene, q.Question, q.Options)
@@ -77,6 +90,7 @@ func (r *runner) ask(ctx context.Context, d Decider, qs ...Query) []reply {
 	if err == nil {
 		r.calls, r.reckoned = r.calls+len(qs), r.reckoned+size
 	}
+	ctx = repeats.Watch(ctx, r.repeat)
 	batcher, batches := AsBatcher(d)
 	switch {
 	case err != nil:

@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/ollama/ollama/api"
 
-	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/decider/ollama"
 	"github.com/unsway/unsway/gate"
 )
@@ -50,24 +48,10 @@ func describeInstalled(ctx context.Context, opts *ollama.Options) string {
 	}
 }
 
-// checkReady reaches the model's server without spending model time.
+// checkReady reports whether the model's server would answer now. A model in this process always would.
 func checkReady(ctx context.Context, backEnd gate.Decider) error {
-	switch d := backEnd.(type) {
-	case *ollama.Decider:
-		names, err := installed(ctx, d)
-		if err != nil {
-			// The list is asked for without credentials, so a proxy may refuse it.
-			_, err = d.Version(ctx)
-			return err
-		}
-		if !slices.ContainsFunc(names, func(name string) bool {
-			return strings.EqualFold(name, d.Model()) || strings.EqualFold(name, d.Model()+":latest")
-		}) {
-			return fmt.Errorf("%w: get it with `ollama pull %s`", decider.ErrModelNotFound, d.Model())
-		}
-	case decider.Identifier:
-		_, err := d.Identity(ctx)
-		return err
+	if remote, ok := backEnd.(interface{ Ready(context.Context) error }); ok {
+		return remote.Ready(ctx)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@
 package calibration
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -17,6 +18,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/decider/internal/wrap"
 	"github.com/unsway/unsway/gate"
 )
@@ -27,6 +29,8 @@ type Calibration struct {
 	// another model. Clear it after renaming a model.
 	Model       string       `json:"model,omitempty"`
 	Corrections []Correction `json:"corrections"`
+	// Read is how the model's answers were read, if not by logprobs. [New] refuses another reading.
+	Read decider.Reading `json:"read,omitempty"`
 }
 
 // A Correction is for one question with these options in this order. It makes the
@@ -59,9 +63,10 @@ func (c *Calibration) Merge(other *Calibration) error {
 	if !sameModel(c.Model, other.Model) {
 		return fmt.Errorf("calibration: one is for model %q and the other for %q", c.Model, other.Model)
 	}
-	if c.Model == "" {
-		c.Model = other.Model
+	if len(c.Corrections) > 0 && !sameReading(c.Read, other.Read) {
+		return fmt.Errorf("calibration: one is for the reading %q and the other for %q", orLogprobs(c.Read), orLogprobs(other.Read))
 	}
+	c.Model, c.Read = cmp.Or(c.Model, other.Model), other.Read
 	for _, r := range other.Corrections {
 		if old := c.Find(r.Question, r.Options); old != nil {
 			*old = r
@@ -90,6 +95,9 @@ func New(d gate.Decider, c *Calibration) (*Decider, error) {
 	}
 	if model := modelOf(d); !sameModel(c.Model, model) {
 		return nil, fmt.Errorf("calibration: it was fitted for model %q, not %q; fit it again", c.Model, model)
+	}
+	if read := readingOf(d); !sameReading(c.Read, read) {
+		return nil, fmt.Errorf("calibration: it was fitted for the reading %q, not %q; fit it again", orLogprobs(c.Read), orLogprobs(read))
 	}
 	encoded, err := json.Marshal(c)
 	if err != nil {
@@ -144,6 +152,18 @@ func modelOf(d gate.Decider) string {
 	}
 	return ""
 }
+
+// readingOf returns "" for logprobs, and for a decider that has only one way to answer.
+func readingOf(d gate.Decider) decider.Reading {
+	if r, ok := wrap.Innermost(d).(interface{ Reading() decider.Reading }); ok && r.Reading() != decider.Logprobs {
+		return r.Reading()
+	}
+	return ""
+}
+
+func orLogprobs(r decider.Reading) decider.Reading { return cmp.Or(r, decider.Logprobs) }
+
+func sameReading(a, b decider.Reading) bool { return orLogprobs(a) == orLogprobs(b) }
 
 func sameText(a, b string) bool { return a == b || plain(a) == plain(b) }
 

@@ -96,6 +96,9 @@ func (c *Calibration) validate() error {
 	if len(c.Corrections) == 0 {
 		return errors.New("it holds no corrections")
 	}
+	if err := c.Read.Validate(); err != nil {
+		return err
+	}
 	seen := map[string]bool{}
 	for _, r := range c.Corrections {
 		name := nameOf(r.Question, r.Options)

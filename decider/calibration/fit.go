@@ -39,7 +39,7 @@ func Fit(ctx context.Context, d gate.Decider, cases []Case, opts *Options) (*Cal
 	if d == nil || len(cases) == 0 {
 		return nil, errors.New("calibration: no decider or no cases")
 	}
-	c := &Calibration{Model: modelOf(d)}
+	c := &Calibration{Model: modelOf(d), Read: readingOf(d)}
 	groups, err := group(c, cases)
 	if err != nil {
 		return nil, fmt.Errorf("calibration: %w", err)

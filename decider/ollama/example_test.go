@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log"
 
+	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/decider/ollama"
 	"github.com/unsway/unsway/gate"
 )
@@ -18,4 +19,13 @@ func Example() {
 	}
 	fmt.Println(model.URL())
 	// Output: http://127.0.0.1:11434/api/chat
+}
+
+func ExampleOptions_text() {
+	model, err := ollama.New("gpt-oss:20b", &ollama.Options{Read: decider.Text, Extra: map[string]any{"think": "low"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(model.Reading())
+	// Output: text
 }

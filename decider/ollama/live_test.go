@@ -35,8 +35,29 @@ func TestLive(t *testing.T) {
 	}
 }
 
+func TestLiveText(t *testing.T) {
+	ts.Env(t, "OLLAMA_HOST")
+	d := ts.Must(ollama.New(ts.Env(t, "UNSWAY_TEST_MODEL"), &ollama.Options{Read: decider.Text}))
+	ts.CheckText(t, d)
+	ts.CheckControlTokens(t, d)
+}
+
+// A reply that runs out of tokens is an error, and never a guess.
+func TestLiveReasoned(t *testing.T) {
+	ts.Env(t, "OLLAMA_HOST")
+	for tokens, want := range map[int]error{3: decider.ErrNoOption, 300: nil} {
+		extra := map[string]any{"options": map[string]any{"num_predict": tokens}}
+		d := ts.Must(ollama.New(ts.Env(t, "UNSWAY_TEST_MODEL"), &ollama.Options{Read: decider.Reasoned, Extra: extra}))
+		if a, err := d.Decide(t.Context(), ts.Query); !errors.Is(err, want) {
+			t.Errorf("with %d tokens: got %v, %v; want %v", tokens, a, err, want)
+		}
+	}
+}
+
 func TestLiveMissingModel(t *testing.T) {
-	if _, err := live(t, "unsway-no-such-model").Decide(t.Context(), ts.Query); !errors.Is(err, decider.ErrModelNotFound) {
-		t.Errorf("got %v", err)
+	d := live(t, "unsway-no-such-model")
+	ready := d.Ready(t.Context())
+	if _, err := d.Decide(t.Context(), ts.Query); !errors.Is(err, decider.ErrModelNotFound) || !errors.Is(ready, decider.ErrModelNotFound) {
+		t.Errorf("got %v, and from Ready %v", err, ready)
 	}
 }

@@ -1,7 +1,8 @@
 // Package ollama asks a chat model on an Ollama server, version 0.12.11 or later.
 //
-// The options get letters, and their probabilities come from the logprobs of the reply's
-// first token. Ollama is never allowed to cut a prompt, and thinking is turned off.
+// By default thinking is turned off, the options get letters, and their probabilities come from
+// the logprobs of the answer's first token. For a cloud model, or one that must reason first,
+// set Options.Read. Ollama is never allowed to cut a prompt.
 package ollama
 
 import (
@@ -17,7 +18,7 @@ import (
 	"github.com/ollama/ollama/api"
 
 	"github.com/unsway/unsway/decider"
-	"github.com/unsway/unsway/decider/internal/letters"
+	"github.com/unsway/unsway/decider/internal/chat"
 	"github.com/unsway/unsway/decider/internal/remote"
 	"github.com/unsway/unsway/gate"
 )
@@ -29,11 +30,16 @@ type Options struct {
 	// KeyEnv names an environment variable whose value is sent to URL as a bearer token,
 	// for a server behind a proxy.
 	KeyEnv string
+	// Read is how the answer is taken from the reply. The default is [decider.Logprobs].
+	Read decider.Reading
 	// Prompt replaces [decider.DefaultPrompt].
 	Prompt decider.Prompt
 	// MinMass is the probability that the options' letters must get together for an answer
 	// to count. The default is 0.2.
 	MinMass float64
+	// Extra sets fields of the request, such as "think". Those under "options" are added to the
+	// decider's own. A nil value removes a field.
+	Extra map[string]any
 	// ContextLength is the model's window in tokens (num_ctx). The default is the server's.
 	// Ollama reloads a model whenever its users disagree about this value.
 	ContextLength int
@@ -51,10 +57,12 @@ type Options struct {
 // A Decider is one model on one Ollama server. It is safe for concurrent use.
 type Decider struct {
 	client        *remote.Client
-	method        letters.Method
+	chat          *chat.Model
+	model         string
 	contextLength int
-	// request lacks only the message.
-	request api.ChatRequest
+	keepAlive     time.Duration
+	// plain says that logprobs are read with the usual fields.
+	plain bool
 }
 
 // New returns a decider for the model. It does not contact the server. Nil options mean the defaults.
@@ -65,10 +73,6 @@ func New(model string, opts *Options) (*Decider, error) {
 	}
 	if o.ContextLength < 0 {
 		return nil, fmt.Errorf("ollama: ContextLength is negative: %d", o.ContextLength)
-	}
-	method, err := letters.New(o.Prompt, o.MinMass)
-	if err != nil {
-		return nil, fmt.Errorf("ollama: %w", err)
 	}
 	client, err := remote.New(remote.Config{
 		URL: address(o.URL), Route: "/api/chat", KeyEnv: o.KeyEnv,
@@ -84,22 +88,11 @@ func New(model string, opts *Options) (*Decider, error) {
 	if err != nil {
 		return nil, fmt.Errorf("ollama: %w", err)
 	}
-	d := &Decider{client: client, method: method, contextLength: o.ContextLength, request: api.ChatRequest{
-		Model:       model,
-		Stream:      new(false),
-		Truncate:    new(false), // Shift stays unset: a change of it reloads the model
-		Think:       &api.ThinkValue{Value: false},
-		Logprobs:    true,
-		TopLogprobs: letters.Top,
-		// Sampling does not move the logprobs, but a sampled end of text comes without any.
-		Options: map[string]any{"num_predict": 1, "temperature": 0, "repeat_penalty": 1, "presence_penalty": 0, "frequency_penalty": 0},
-	}}
-	if o.ContextLength > 0 {
-		d.request.Options["num_ctx"] = o.ContextLength
+	d := &Decider{client: client, model: model, contextLength: o.ContextLength, keepAlive: o.KeepAlive}
+	if d.chat, err = chat.New(d.protocol(o.Read), chat.Settings{Read: o.Read, Prompt: o.Prompt, MinMass: o.MinMass, Extra: o.Extra}); err != nil {
+		return nil, fmt.Errorf("ollama: %w", err)
 	}
-	if o.KeepAlive != 0 {
-		d.request.KeepAlive = &api.Duration{Duration: o.KeepAlive}
-	}
+	d.plain = d.Reading() == decider.Logprobs && len(o.Extra) == 0
 	return d, nil
 }
 
@@ -114,72 +107,50 @@ func address(url string) string {
 	return strings.TrimSuffix(strings.TrimRight(url, "/"), "/v1")
 }
 
-// chatReply is the part of [api.ChatResponse] that a decision needs. That type cannot tell
-// an absent logprob from a certain token.
-type chatReply struct {
-	Message    struct{ Thinking string }
-	Logprobs   []letters.Position
-	Done       bool
-	DoneReason string `json:"done_reason"`
-	RemoteHost string `json:"remote_host"`
-	api.Metrics
+func (d *Decider) named(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("ollama: %s: %w", d.model, err)
 }
 
-// Decide asks the model once. Its errors wrap those of package decider, or [gate.ErrTooLong].
+// Decide asks the model. Its errors wrap those of package decider, or [gate.ErrTooLong].
 func (d *Decider) Decide(ctx context.Context, q gate.Query) (gate.Answer, error) {
-	answer, err := d.decide(ctx, q)
-	if err != nil {
-		return gate.Answer{}, fmt.Errorf("ollama: %s: %w", d.request.Model, err)
-	}
-	return answer, nil
+	answer, err := d.chat.Decide(ctx, q)
+	return answer, d.named(err)
 }
 
-func (d *Decider) decide(ctx context.Context, q gate.Query) (gate.Answer, error) {
-	prompt, err := d.method.Prompt(q)
-	if err != nil {
-		return gate.Answer{}, err
-	}
-	request := d.request
-	request.Messages = []api.Message{{Role: "user", Content: prompt}}
-	var reply chatReply
-	if err := d.client.Post(ctx, q.Affinity, &request, &reply); err != nil {
-		return gate.Answer{}, err
-	}
-	if !reply.Done {
-		return gate.Answer{}, fmt.Errorf("%w: %s did not send a finished chat reply", decider.ErrBadReply, d.client.Endpoint())
-	}
-	probs, err := d.method.For(q).Read(reply.Logprobs, reply.Message.Thinking, len(q.Options))
-	if errors.Is(err, decider.ErrNoLogprobs) {
-		err = d.explainNoLogprobs(ctx, reply)
-	}
-	return gate.Answer{Probs: probs, Tokens: max(0, reply.PromptEvalCount)}, err
+// Write implements [decider.Writer].
+func (d *Decider) Write(ctx context.Context, prompt string) (string, error) {
+	text, err := d.chat.Write(ctx, prompt)
+	return text, d.named(err)
 }
 
-// explainNoLogprobs tells apart the causes, all of which Ollama answers with HTTP 200.
-func (d *Decider) explainNoLogprobs(ctx context.Context, reply chatReply) error {
-	if reply.RemoteHost != "" || strings.HasSuffix(d.request.Model, "cloud") {
-		return fmt.Errorf("%w: Ollama's cloud models give none; use a local model", decider.ErrNoLogprobs)
+// Ready reports whether the server has the model and would answer now. It spends model time
+// only after a failure.
+func (d *Decider) Ready(ctx context.Context) error {
+	var list api.ListResponse
+	err := d.client.Lookup(ctx, "/api/tags", &list)
+	installed := slices.ContainsFunc(list.Models, func(m api.ListModelResponse) bool { return remote.SameModel(m.Name, d.model) })
+	switch {
+	case err == nil && !installed && !d.inCloud():
+		return d.named(d.client.Advise(decider.ErrModelNotFound))
+	case errors.Is(err, remote.ErrNoRoute): // a proxy may hide the list, but then this must be Ollama
+		if _, err := d.Version(ctx); err != nil {
+			return err
+		}
 	}
-	if version, err := d.Version(ctx); err == nil && predatesLogprobs(version) {
-		return fmt.Errorf("%w: %w: this is Ollama %s; upgrade to 0.12.11 or later", decider.ErrNoLogprobs, decider.ErrServerTooOld, version)
-	}
-	if reply.DoneReason == "stop" {
-		return fmt.Errorf("%w: the model ended its turn without an answer, or the server ignores the request for them; use a local instruction-tuned model on Ollama 0.12.11 or later",
-			decider.ErrNoLogprobs)
-	}
-	return fmt.Errorf("%w: the model may have begun to think, or the server ignores the request for them; use a local model that does not reason first, on Ollama 0.12.11 or later",
-		decider.ErrNoLogprobs)
+	return d.client.Confirm(ctx, d, err)
 }
 
-func predatesLogprobs(version string) bool {
-	v := make([]int, 3)
-	_, err := fmt.Sscanf(version, "%d.%d.%d", &v[0], &v[1], &v[2])
-	// A server built from source calls itself 0.0.0.
-	return err == nil && slices.Max(v) > 0 && slices.Compare(v, []int{0, 12, 11}) < 0
-}
+// inCloud reports whether the model's name is that of a cloud model, which needs no pull.
+func (d *Decider) inCloud() bool { return strings.HasSuffix(d.model, "cloud") }
+
+// Reading returns how answers are read.
+func (d *Decider) Reading() decider.Reading { return d.chat.Reading() }
 
 // Model returns the model's name.
-func (d *Decider) Model() string { return d.request.Model }
+func (d *Decider) Model() string { return d.model }
 
 // URL returns the address that is asked, without any credentials.
 func (d *Decider) URL() string { return d.client.Endpoint() }
@@ -195,10 +166,13 @@ func (d *Decider) Version(ctx context.Context) (string, error) {
 
 // Identity implements [decider.Identifier]. It holds the model's digest if the server tells it.
 func (d *Decider) Identity(ctx context.Context) (string, error) {
-	digest, err := d.client.ModelVersion(ctx, d.request.Model)
+	digest, err := d.client.ModelVersion(ctx, d.model)
 	if err != nil {
 		return "", fmt.Errorf("ollama: %w", err)
 	}
-	return fmt.Sprintf("ollama %s model=%q digest=%q context=%d %s",
-		d.client.Identity(), d.request.Model, digest, d.contextLength, d.method.Identity()), nil
+	identity := fmt.Sprintf("ollama %s model=%q digest=%q context=%d %s", d.client.Identity(), d.model, digest, d.contextLength, d.chat.Identity())
+	if !d.plain {
+		identity += " fields=" + d.chat.Digest()
+	}
+	return identity, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/decider/internal/remote"
 	ts "github.com/unsway/unsway/decider/internal/testserver"
 	"github.com/unsway/unsway/decider/openai"
@@ -20,6 +21,15 @@ func TestLiveLlamaServer(t *testing.T) { checkLive(t, ts.Env(t, "UNSWAY_TEST_LLA
 func TestLiveOllama(t *testing.T) {
 	ts.Env(t, "OLLAMA_HOST")
 	checkLive(t, remote.OllamaHost()+"/v1", ts.Env(t, "UNSWAY_TEST_MODEL"))
+}
+
+func TestLiveText(t *testing.T) {
+	ts.Env(t, "OLLAMA_HOST")
+	for name, url := range map[string]string{"llama-server": ts.Env(t, "UNSWAY_TEST_LLAMA_URL"), "Ollama": remote.OllamaHost()} {
+		t.Run(name, func(t *testing.T) {
+			ts.CheckText(t, ts.Must(openai.New(ts.Env(t, "UNSWAY_TEST_MODEL"), &openai.Options{URL: url, Read: decider.Text})))
+		})
+	}
 }
 
 func checkLive(t *testing.T, url, model string) {

@@ -1,10 +1,12 @@
-// Package openai asks a chat model on any OpenAI-compatible server that gives logprobs,
-// such as llama.cpp's llama-server, vLLM or a hosted service.
+// Package openai asks a chat model on any OpenAI-compatible server, such as llama.cpp's
+// llama-server, vLLM or a hosted service.
 //
-// The options get letters, and their probabilities come from the logprobs of the reply's
-// first token. This protocol cannot forbid truncation, so an answer whose prompt may have
-// been cut is checked with a second request. On Ollama's /v1 that is nearly every answer:
-// prefer package ollama there.
+// By default the options get letters, and their probabilities come from the logprobs of the
+// answer's first token. For a model that gives none, or that reasons first, set Options.Read.
+//
+// This protocol cannot forbid truncation, so an answer whose prompt may have been cut is
+// checked with a second request. On Ollama's /v1 that is nearly every answer: prefer package
+// ollama there.
 package openai
 
 import (
@@ -12,11 +14,10 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"os"
 	"time"
 
 	"github.com/unsway/unsway/decider"
-	"github.com/unsway/unsway/decider/internal/letters"
+	"github.com/unsway/unsway/decider/internal/chat"
 	"github.com/unsway/unsway/decider/internal/remote"
 	"github.com/unsway/unsway/gate"
 )
@@ -30,13 +31,15 @@ type Options struct {
 	// Without it, $OPENAI_API_KEY goes to the default URL's host, $OPENROUTER_API_KEY to
 	// openrouter.ai, and no key anywhere else.
 	KeyEnv string
+	// Read is how the answer is taken from the reply. The default is [decider.Logprobs].
+	Read decider.Reading
 	// Prompt replaces [decider.DefaultPrompt].
 	Prompt decider.Prompt
 	// MinMass is the probability that the options' letters must get together for an answer
 	// to count. The default is 0.2.
 	MinMass float64
 	// Extra sets fields of the request that only some servers know or accept, such as
-	// "reasoning_effort" or a lower "top_logprobs". A nil value removes a field.
+	// "reasoning_effort". They are never adapted to the server. A nil value removes a field.
 	Extra map[string]any
 	// CheckEveryPrompt spends a second request on every prompt of 120 tokens or more to see
 	// that it was not cut. Set it for a server that truncates silently to an unusual size.
@@ -53,9 +56,8 @@ type Options struct {
 // A Decider is one model on one server. It is safe for concurrent use.
 type Decider struct {
 	client     *remote.Client
-	method     letters.Method
+	chat       *chat.Model
 	model      string
-	fields     *fields
 	checkEvery bool
 }
 
@@ -63,97 +65,53 @@ type Decider struct {
 // New does not contact the server. Nil options mean the defaults.
 func New(model string, opts *Options) (*Decider, error) {
 	o := *cmp.Or(opts, &Options{})
-	method, err := letters.New(o.Prompt, o.MinMass)
-	if err != nil {
-		return nil, fmt.Errorf("openai: %w", err)
-	}
-	fields, err := newFields(model, o.Extra)
-	if err != nil {
-		return nil, fmt.Errorf("openai: %w", err)
-	}
-	home := cmp.Or(os.Getenv("OPENAI_BASE_URL"), "https://api.openai.com")
+	home := remote.OpenAI()
 	client, err := remote.New(remote.Config{
-		URL: cmp.Or(o.URL, home), Route: "/v1/chat/completions", KeyEnv: o.KeyEnv,
-		Providers: []remote.Provider{{KeyEnv: "OPENAI_API_KEY", URL: home}, remote.OpenRouter},
+		URL: cmp.Or(o.URL, home.URL), Route: "/v1/chat/completions", KeyEnv: o.KeyEnv,
+		Providers: []remote.Provider{home, remote.OpenRouter},
 		HTTP:      o.HTTPClient, Timeout: o.Timeout, Retries: o.Retries,
 		Advice: map[error]string{
 			decider.ErrUnavailable:   "check that the server is running at this URL",
 			decider.ErrModelNotFound: "name a model that this server lists under /v1/models",
-			decider.ErrUnauthorized:  "set $OPENAI_API_KEY (it is sent only to $OPENAI_BASE_URL, or else api.openai.com), or name the variable that holds this server's key",
-			decider.ErrNoLogprobs:    "use a server and model that support top_logprobs; models that reason first do not",
+			decider.ErrUnauthorized:  remote.OpenAIKeyAdvice,
 			remote.ErrNoRoute:        "check the URL, or give the full endpoint",
 			gate.ErrTooLong:          "shorten the text, or raise the server's context length",
 		},
 	})
 	if err != nil {
-		return nil, fmt.Errorf("openai: %w", err)
+		return nil, named(err)
 	}
-	return &Decider{client, method, model, fields, o.CheckEveryPrompt}, nil
+	d := &Decider{client: client, model: model, checkEvery: o.CheckEveryPrompt}
+	if d.chat, err = chat.New(d.protocol(), chat.Settings{Read: o.Read, Prompt: o.Prompt, MinMass: o.MinMass, Extra: o.Extra}); err != nil {
+		return nil, named(err)
+	}
+	return d, nil
 }
 
-type chatReply struct {
-	Choices []struct {
-		Message struct {
-			Reasoning        string
-			ReasoningContent string `json:"reasoning_content"`
-		}
-		Logprobs struct{ Content []letters.Position }
+func named(err error) error {
+	if err == nil {
+		return nil
 	}
-	Usage struct {
-		PromptTokens int `json:"prompt_tokens"`
-	}
-	Fingerprint string `json:"system_fingerprint"`
+	return fmt.Errorf("openai: %w", err)
 }
 
 // Decide asks the model. Its errors wrap those of package decider, or [gate.ErrTooLong].
 func (d *Decider) Decide(ctx context.Context, q gate.Query) (gate.Answer, error) {
-	answer, err := d.decide(ctx, q)
-	if err != nil {
-		return gate.Answer{}, fmt.Errorf("openai: %w", err)
-	}
-	return answer, nil
+	answer, err := d.chat.Decide(ctx, q)
+	return answer, named(err)
 }
 
-func (d *Decider) decide(ctx context.Context, q gate.Query) (gate.Answer, error) {
-	prompt, err := d.method.Prompt(q)
-	if err != nil {
-		return gate.Answer{}, err
-	}
-	reply, err := d.chat(ctx, q.Affinity, prompt)
-	if err != nil {
-		return gate.Answer{}, err
-	}
-	// This comes first, because a cut prompt can also be why the answer is unreadable.
-	tokens := max(0, reply.Usage.PromptTokens)
-	cutsSilently := d.checkEvery || reply.Fingerprint == "fp_ollama"
-	if cutsSilently && tokens >= remote.SmallestWindow || remote.LooksCut(prompt, tokens) {
-		err := remote.CheckUncut(tokens, func() (int, error) {
-			padded, err := d.chat(ctx, q.Affinity, prompt+remote.Padding)
-			return padded.Usage.PromptTokens, err
-		})
-		if err != nil {
-			return gate.Answer{}, err
-		}
-	}
-	if len(reply.Choices) == 0 {
-		return gate.Answer{}, fmt.Errorf("%w: %s sent no choices", decider.ErrBadReply, d.client.Endpoint())
-	}
-	choice := reply.Choices[0]
-	probs, err := d.method.For(q).Read(choice.Logprobs.Content, choice.Message.Reasoning+choice.Message.ReasoningContent, len(q.Options))
-	return gate.Answer{Probs: probs, Tokens: tokens}, d.client.Advise(err)
+// Write implements [decider.Writer].
+func (d *Decider) Write(ctx context.Context, prompt string) (string, error) {
+	text, err := d.chat.Write(ctx, prompt)
+	return text, named(err)
 }
 
-// chat asks again without a hint that the server refuses by name.
-func (d *Decider) chat(ctx context.Context, affinity, prompt string) (chatReply, error) {
-	for {
-		request := d.fields.request(prompt)
-		var reply chatReply
-		err := d.client.Post(ctx, affinity, request, &reply)
-		if !d.fields.withdraw(request, err) {
-			return reply, err
-		}
-	}
-}
+// Ready reports whether the server would answer now. It spends model time only after a failure.
+func (d *Decider) Ready(ctx context.Context) error { return d.client.Ready(ctx, d) }
+
+// Reading returns how answers are read.
+func (d *Decider) Reading() decider.Reading { return d.chat.Reading() }
 
 // Model returns the model's name.
 func (d *Decider) Model() string { return d.model }
@@ -166,8 +124,8 @@ func (d *Decider) URL() string { return d.client.Endpoint() }
 func (d *Decider) Identity(ctx context.Context) (string, error) {
 	version, err := d.client.ModelVersion(ctx, d.model)
 	if err != nil {
-		return "", fmt.Errorf("openai: %w", err)
+		return "", named(err)
 	}
-	return fmt.Sprintf("openai %s model=%q version=%q fields=%x check=%t %s",
-		d.client.Identity(), d.model, version, d.fields.digest, d.checkEvery, d.method.Identity()), nil
+	return fmt.Sprintf("openai %s model=%q version=%q fields=%s check=%t %s",
+		d.client.Identity(), d.model, version, d.chat.Digest(), d.checkEvery, d.chat.Identity()), nil
 }

@@ -10,10 +10,10 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/unsway/unsway/decider"
+	"github.com/unsway/unsway/decider/internal/choices"
 	"github.com/unsway/unsway/decider/internal/remote"
 	"github.com/unsway/unsway/gate"
 	"github.com/unsway/unsway/internal/control"
@@ -93,14 +93,11 @@ func (d *Decider) decide(ctx context.Context, q gate.Query) (gate.Answer, error)
 	if d.maxBytes > 0 && len(q.Scene) > d.maxBytes {
 		return gate.Answer{}, fmt.Errorf("%w: %d bytes, and MaxBytes is %d", gate.ErrTooLong, len(q.Scene), d.maxBytes)
 	}
-	options, err := newCriteria(q.Options)
+	options, err := choices.Names(q.Options)
 	if err != nil {
 		return gate.Answer{}, err
 	}
-	state := control.Defuse(q.Scene)
-	if strings.TrimSpace(state) == "" {
-		state = "(empty)" // servers refuse a blank state
-	}
+	state := choices.Scene(q)
 	req := request{d.model, state, map[string]question{questionName: {"choice", control.Defuse(q.Question), options}}}
 	var rep reply
 	if err := d.client.Post(ctx, q.Affinity, req, &rep); err != nil {
@@ -114,7 +111,7 @@ func (d *Decider) decide(ctx context.Context, q gate.Query) (gate.Answer, error)
 		return gate.Answer{}, err
 	}
 	if remote.LooksCut(state, rep.Usage.InputTokens) {
-		err = remote.CheckUncut(rep.Usage.InputTokens, func() (int, error) {
+		err = remote.CheckUncut(ctx, rep.Usage.InputTokens, func() (int, error) {
 			req.State += remote.Padding
 			var padded reply
 			err := d.client.Post(ctx, q.Affinity, req, &padded)
@@ -123,6 +120,9 @@ func (d *Decider) decide(ctx context.Context, q gate.Query) (gate.Answer, error)
 	}
 	return gate.Answer{Probs: probs, Tokens: max(0, rep.Usage.InputTokens)}, err
 }
+
+// Ready reports whether the server would answer now. It spends model time only after a failure.
+func (d *Decider) Ready(ctx context.Context) error { return d.client.Ready(ctx, d) }
 
 // Model returns the model's name.
 func (d *Decider) Model() string { return d.model }

@@ -3,20 +3,15 @@ package systemone
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/unsway/unsway/decider"
+	"github.com/unsway/unsway/decider/internal/choices"
 	"github.com/unsway/unsway/decider/internal/letters"
 	"github.com/unsway/unsway/gate"
-	"github.com/unsway/unsway/internal/control"
-	"github.com/unsway/unsway/internal/probability"
 )
 
 // questionName is part of the prompt on some servers.
 const questionName = "decision"
-
-// maxOptions is the most that any server takes; some take fewer, and say so.
-const maxOptions = 255
 
 type request struct {
 	Model     string              `json:"model,omitempty"`
@@ -32,25 +27,6 @@ type question struct {
 
 // criteria are the options as the server sees them.
 type criteria []string
-
-func newCriteria(options []string) (criteria, error) {
-	if len(options) == 0 {
-		return nil, fmt.Errorf("%w: no options", gate.ErrInvalidCase)
-	}
-	if len(options) > maxOptions {
-		return nil, fmt.Errorf("%w: %d, and the limit is %d", decider.ErrTooManyOptions, len(options), maxOptions)
-	}
-	var c criteria
-	for _, option := range options {
-		// JSON would repair invalid UTF-8 on the way, and the reply names the repaired option.
-		name := control.Defuse(string([]rune(option)))
-		if slices.Contains(c, name) {
-			return nil, fmt.Errorf("%w: option %q is given twice", gate.ErrInvalidCase, option)
-		}
-		c = append(c, name)
-	}
-	return c, nil
-}
 
 // MarshalJSON keeps the options' order, which decides their letters; a map would sort them.
 func (c criteria) MarshalJSON() ([]byte, error) {
@@ -88,19 +64,5 @@ func (a answer) read(options criteria, q gate.Query) ([]float64, error) {
 	if a.LabelMass != nil && *a.LabelMass < letters.MassFor(q, letters.DefaultMinMass) {
 		return nil, fmt.Errorf("%w: the options got %.1f%% of the probability; use a decision model", decider.ErrNoOption, 100**a.LabelMass)
 	}
-	probs := make([]float64, len(options))
-	sum := 0.0
-	for i, name := range options {
-		p := a.Probabilities[name]
-		if p == nil || *p < 0 || *p > 1.001 {
-			return nil, fmt.Errorf("%w: no valid probability for option %q", decider.ErrBadReply, name)
-		}
-		probs[i] = *p
-		sum += *p
-	}
-	// Hosted services round to two decimals, so the sum is only near 1.
-	if sum == 0 || sum < 0.95-0.005*float64(len(options)) {
-		return nil, fmt.Errorf("%w: the options' probabilities sum to %.2f", decider.ErrBadReply, sum)
-	}
-	return probability.Normalize(probs)
+	return choices.Read(a.Probabilities, options)
 }

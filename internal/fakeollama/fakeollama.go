@@ -6,13 +6,18 @@ import (
 	"io"
 	"math"
 	"net/http"
+	"slices"
 	"strings"
 )
 
 // Model is the name of the one model that is installed.
 const Model = "fake"
 
+// Text is the model's free text.
+const Text = "The text speaks for itself."
+
 // Handler serves a model that gives the options A, B, ... the probabilities that answer returns.
+// Asked for a verdict in text, it names the likeliest option. Asked for any other text, it writes [Text].
 func Handler(answer func(prompt string) []float64) http.Handler {
 	mux := http.NewServeMux()
 	for route, body := range map[string]string{
@@ -25,6 +30,10 @@ func Handler(answer func(prompt string) []float64) http.Handler {
 		var request struct {
 			Model    string
 			Messages []struct{ Content string }
+			Logprobs bool
+			Format   struct {
+				Properties map[string]struct{ Enum []string }
+			}
 		}
 		if json.NewDecoder(r.Body).Decode(&request) != nil || len(request.Messages) == 0 {
 			http.Error(w, `{"error":"bad request"}`, http.StatusBadRequest)
@@ -35,7 +44,22 @@ func Handler(answer func(prompt string) []float64) http.Handler {
 			return
 		}
 		prompt := request.Messages[len(request.Messages)-1].Content
-		_ = json.NewEncoder(w).Encode(chatReply(answer(prompt), len(prompt)/4))
+		if request.Logprobs {
+			_ = json.NewEncoder(w).Encode(chatReply(answer(prompt), len(prompt)/4))
+			return
+		}
+		text := Text
+		for name, field := range request.Format.Properties {
+			if len(field.Enum) > 0 {
+				probs := answer(prompt)
+				object, _ := json.Marshal(map[string]string{name: field.Enum[slices.Index(probs, slices.Max(probs))]})
+				text = string(object)
+			}
+		}
+		_ = json.NewEncoder(w).Encode(map[string]any{
+			"message": map[string]string{"role": "assistant", "content": text},
+			"done":    true, "done_reason": "stop", "prompt_eval_count": len(prompt) / 4,
+		})
 	})
 	return mux
 }

@@ -89,14 +89,14 @@ func (m Method) Prompt(q gate.Query) (string, error) {
 	return control.Defuse(m.prompt.Render(q)), nil
 }
 
-// Read returns the probabilities of the first n letters, scaled to sum to 1. Reasoning is
-// the text that the server set apart as the model's thinking.
-func (m Method) Read(reply []Position, reasoning string, n int) ([]float64, error) {
-	if reasoning != "" {
-		return nil, errThinking
-	}
+// Read returns the probabilities of the first n letters, scaled to sum to 1.
+func (m Method) Read(reply []Position, n int) ([]float64, error) {
 	if len(reply) == 0 || len(reply[0].Top) == 0 {
 		return nil, decider.ErrNoLogprobs
+	}
+	first, err := m.firstOfAnswer(reply)
+	if err != nil {
+		return nil, err
 	}
 	var (
 		probs          = make([]float64, n)
@@ -104,7 +104,7 @@ func (m Method) Read(reply []Position, reasoning string, n int) ([]float64, erro
 		smallest, lead = 1.0, 0.0
 		likeliest      string
 	)
-	candidates, chosen := reply[0].Top, reply[0].Token
+	candidates, chosen := first.Top, first.Token
 	isListed := slices.ContainsFunc(candidates, func(t Token) bool { return t.Text == chosen.Text })
 	if i := index(chosen.Text); i >= 0 && i < n && chosen.Logprob != nil && !isListed {
 		candidates = append(slices.Clip(candidates), chosen)
@@ -125,7 +125,7 @@ func (m Method) Read(reply []Position, reasoning string, n int) ([]float64, erro
 		}
 	}
 	if opensThought(likeliest) {
-		return nil, errThinking
+		return nil, ErrThought
 	}
 	if mass < m.minMass {
 		return nil, fmt.Errorf("%w: the options' letters got %.1f%% of the probability (%.0f%% is needed) and the likeliest token is %.12q; use an instruction-tuned model that does not reason first, or another prompt",
@@ -134,7 +134,8 @@ func (m Method) Read(reply []Position, reasoning string, n int) ([]float64, erro
 	return fillMissing(probs, mass, smallest, max(0, 1-listed))
 }
 
-var errThinking = fmt.Errorf("%w, so its first token is no answer; use a model that does not reason first, such as an instruct variant", decider.ErrThinking)
+// ErrThought is the error for a reply that begins with thinking.
+var ErrThought = fmt.Errorf("%w, so its first token is no answer; use a model that does not reason first, such as an instruct variant", decider.ErrThinking)
 
 // fillMissing gives each option that is not in the list the most that it can have, and
 // refuses when the verdict would rest on that estimate. Which options are the cautious

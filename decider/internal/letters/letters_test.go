@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/unsway/unsway/decider"
@@ -22,7 +23,7 @@ func read(logprobs string, options int) ([]float64, error) {
 	if err := json.Unmarshal([]byte(logprobs), &reply); err != nil {
 		return nil, err
 	}
-	return ts.Must(letters.New("", 0)).Read(reply, "", options)
+	return ts.Must(letters.New("", 0)).Read(reply, options)
 }
 
 func TestRead(t *testing.T) {
@@ -54,14 +55,37 @@ func TestTheChosenTokenCountsOnceWhereverItIsListed(t *testing.T) {
 	}
 }
 
+func TestTheFirstTokenAfterAHeaderIsRead(t *testing.T) {
+	const answer = `{"token":"B","logprob":-0.2876821,"top_logprobs":[{"token":"B","logprob":-0.2876821},{"token":"A","logprob":-1.3862944}]}`
+	header := func(tokens ...string) (list string) {
+		for _, token := range tokens {
+			list += fmt.Sprintf(`{"token":%[1]q,"logprob":-0.01,"top_logprobs":[{"token":%[1]q,"logprob":-0.01},{"token":"A","logprob":-5}]},`, token)
+		}
+		return "[" + list
+	}
+	for _, tokens := range [][]string{{"<|START_TEXT|>"}, {"<|START_RESPONSE|>", "\n"}, {"<|message|>"}, {" to", "=user", "<|message|>"}, {""}} {
+		if got, err := read(header(tokens...)+answer+"]", 2); err != nil || !ts.Near(got, []float64{.25, .75}) {
+			t.Errorf("after %q: got %v, %v", tokens, got, err)
+		}
+		if _, err := read(strings.TrimSuffix(header(tokens...), ",")+"]", 2); !errors.Is(err, letters.ErrNoRoom) {
+			t.Errorf("%q alone: got %v", tokens, err)
+		}
+	}
+	for want, tokens := range map[error][]string{decider.ErrThinking: {" to", "=self", "<|message|>"}, decider.ErrNoOption: {" to"}} {
+		if got, err := read(header(tokens...)+answer+"]", 2); !errors.Is(err, want) {
+			t.Errorf("after %q: got %v, %v; want %v", tokens, got, err, want)
+		}
+	}
+}
+
 func TestAVariantNeedsLessOfTheProbability(t *testing.T) {
 	var reply []letters.Position
 	if err := json.Unmarshal([]byte(ts.Logprobs(top{"To": .9, "A": .06, "B": .02})), &reply); err != nil {
 		t.Fatal(err)
 	}
 	m := ts.Must(letters.New("", 0))
-	_, whole := m.For(gate.Query{}).Read(reply, "", 2)
-	if got, err := m.For(gate.Query{Variant: true}).Read(reply, "", 2); err != nil || !ts.Near(got, []float64{.75, .25}) || !errors.Is(whole, decider.ErrNoOption) {
+	_, whole := m.For(gate.Query{}).Read(reply, 2)
+	if got, err := m.For(gate.Query{Variant: true}).Read(reply, 2); err != nil || !ts.Near(got, []float64{.75, .25}) || !errors.Is(whole, decider.ErrNoOption) {
 		t.Errorf("got %v, %v; and for the whole text %v", got, err, whole)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"os"
 	"regexp"
@@ -16,15 +17,25 @@ import (
 type Provider struct {
 	KeyEnv string
 	URL    string
+	// Header carries the key. Without one it is a bearer token.
+	Header string
 }
 
 // OpenRouter serves more than one of the protocols.
 var OpenRouter = Provider{KeyEnv: "OPENROUTER_API_KEY", URL: "https://openrouter.ai"}
 
+// OpenAI returns the service that $OPENAI_API_KEY is for.
+func OpenAI() Provider {
+	return Provider{KeyEnv: "OPENAI_API_KEY", URL: cmp.Or(os.Getenv("OPENAI_BASE_URL"), "https://api.openai.com")}
+}
+
+// OpenAIKeyAdvice says how to get a key to a server of OpenAI's protocols.
+const OpenAIKeyAdvice = "set $OPENAI_API_KEY (it is sent only to $OPENAI_BASE_URL, or else api.openai.com), or name the variable that holds this server's key"
+
 // credentials are the parts of a request that no error or log may show.
 type credentials struct {
-	authorization string
-	query         string
+	header http.Header
+	query  string
 	// hidden lists each secret as a server might echo it.
 	hidden []string
 }
@@ -62,8 +73,8 @@ func parse(raw string) (*url.URL, error) {
 }
 
 // takeCredentials moves the secrets out of u, and adds the key that is meant for it.
-func takeCredentials(u *url.URL, keyEnv string, providers []Provider) (credentials, error) {
-	creds := credentials{query: u.RawQuery}
+func takeCredentials(u *url.URL, named Provider, providers []Provider) (credentials, error) {
+	creds := credentials{header: http.Header{}, query: u.RawQuery}
 	for pair := range strings.SplitSeq(u.RawQuery, "&") {
 		// Short values, such as a version number, would be found in every message.
 		if _, value, _ := strings.Cut(pair, "="); len(value) >= 6 {
@@ -74,34 +85,40 @@ func takeCredentials(u *url.URL, keyEnv string, providers []Provider) (credentia
 	if u.User != nil {
 		password, _ := u.User.Password()
 		basic := base64.StdEncoding.EncodeToString([]byte(u.User.Username() + ":" + password))
-		creds.authorization = "Basic " + basic
+		creds.header.Set("Authorization", "Basic "+basic)
 		creds.hidden = append(creds.hidden, basic, cmp.Or(password, u.User.Username()))
 	}
 	u.User, u.RawQuery, u.ForceQuery = nil, "", false
 
-	key, err := findKey(u, keyEnv, providers)
-	if key != "" {
-		creds.authorization = "Bearer " + key
-		creds.hidden = append(creds.hidden, key)
+	key, header, err := findKey(u, named, providers)
+	switch {
+	case key == "":
+		return creds, err
+	case header == "":
+		creds.header.Set("Authorization", "Bearer "+key)
+	default:
+		creds.header.Set(header, key)
 	}
-	return creds, err
+	creds.hidden = append(creds.hidden, key)
+	return creds, nil
 }
 
-func findKey(u *url.URL, keyEnv string, providers []Provider) (string, error) {
-	key := strings.TrimSpace(os.Getenv(keyEnv))
-	if keyEnv != "" && key == "" {
+// findKey prefers the variable that the user named to those of the providers.
+func findKey(u *url.URL, from Provider, providers []Provider) (key, header string, err error) {
+	key = strings.TrimSpace(os.Getenv(from.KeyEnv))
+	if from.KeyEnv != "" && key == "" {
 		// The name is not shown: it may be the key itself, given by mistake.
-		return "", errors.New("the environment variable named for the key is not set; give the variable's name, not the key")
+		return "", "", errors.New("the environment variable named for the key is not set; give the variable's name, not the key")
 	}
 	for _, p := range providers {
 		if home, err := parse(p.URL); key == "" && err == nil && sameOrigin(home, u) {
-			keyEnv, key = p.KeyEnv, strings.TrimSpace(os.Getenv(p.KeyEnv))
+			from, key = p, strings.TrimSpace(os.Getenv(p.KeyEnv))
 		}
 	}
 	if strings.ContainsFunc(key, unicode.IsControl) {
-		return "", fmt.Errorf("the key in $%s holds a line break or another control character", keyEnv)
+		return "", "", fmt.Errorf("the key in $%s holds a line break or another control character", from.KeyEnv)
 	}
-	return key, nil
+	return key, from.Header, nil
 }
 
 func sameOrigin(a, b *url.URL) bool {

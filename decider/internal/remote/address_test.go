@@ -55,7 +55,7 @@ func TestKeyGoesOnlyToItsHost(t *testing.T) {
 		{"https://api.test", "", ""},
 		{s.URL, "OWN_KEY", "Bearer own"},
 	} {
-		if err := post(t.Context(), Config{URL: s.URL, KeyEnv: c.keyEnv, Providers: []Provider{{"HOME_KEY", c.home}}}); err != nil {
+		if err := post(t.Context(), Config{URL: s.URL, KeyEnv: c.keyEnv, Providers: []Provider{{KeyEnv: "HOME_KEY", URL: c.home}}}); err != nil {
 			t.Fatal(err)
 		}
 		if got := s.Requests()[i].Header.Get("Authorization"); got != c.want {

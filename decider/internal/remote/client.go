@@ -11,15 +11,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/unsway/unsway/decider"
+	"github.com/unsway/unsway/internal/repeats"
 )
 
 const (
@@ -42,8 +45,12 @@ type Config struct {
 	// provider is sent only if URL is that provider's.
 	KeyEnv    string
 	Providers []Provider
-	HTTP      *http.Client
-	Timeout   time.Duration
+	// KeyHeader carries the key in KeyEnv. Without one it is a bearer token.
+	KeyHeader string
+	// Header is sent with every request.
+	Header  http.Header
+	HTTP    *http.Client
+	Timeout time.Duration
 	// Retries is the number of further attempts; negative means none.
 	Retries int
 	// Advice says what to do about an error that wraps the key.
@@ -60,6 +67,12 @@ type Client struct {
 	timeout time.Duration
 	tries   uint
 	advice  map[error]string
+	header  http.Header
+
+	// failing says that the last request met an outage.
+	failing atomic.Bool
+	// usualRefusal is the status with which a working server refused its list of models, or 0.
+	usualRefusal atomic.Int32
 }
 
 // sharedTransport keeps enough idle connections for a gate that asks many variants at once.
@@ -81,7 +94,7 @@ func New(cfg Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	creds, err := takeCredentials(u, cfg.KeyEnv, cfg.Providers)
+	creds, err := takeCredentials(u, Provider{KeyEnv: cfg.KeyEnv, Header: cfg.KeyHeader}, cfg.Providers)
 	if err != nil {
 		return nil, err
 	}
@@ -94,6 +107,7 @@ func New(cfg Config) (*Client, error) {
 		timeout:  cmp.Or(cfg.Timeout, defaultTimeout),
 		tries:    1 + uint(max(0, cmp.Or(cfg.Retries, defaultRetries))),
 		advice:   cfg.Advice,
+		header:   cfg.Header,
 	}
 	if cfg.HTTP != nil {
 		c.http = *cfg.HTTP
@@ -110,6 +124,12 @@ func New(cfg Config) (*Client, error) {
 
 // Endpoint returns the main endpoint's URL without credentials or query.
 func (c *Client) Endpoint() string { return c.endpoint.String() }
+
+// IsAt reports whether the server is the provider's.
+func (c *Client) IsAt(p Provider) bool {
+	home, err := parse(p.URL)
+	return err == nil && sameOrigin(home, c.endpoint)
+}
 
 // Identity tells this server from every other. The query can choose a model, and can hold
 // a key, so only its hash is shown.
@@ -129,7 +149,16 @@ func (c *Client) Post(ctx context.Context, affinity string, request, reply any) 
 	waits := backoff.NewExponentialBackOff()
 	waits.InitialInterval, waits.Multiplier = firstWait, 2
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		if failure != nil {
+			if err := repeats.Announce(ctx); err != nil {
+				failure = fmt.Errorf("%w, and is not asked again: %w", failure, err)
+				return struct{}{}, backoff.Permanent(failure)
+			}
+		}
 		failure = c.attempt(ctx, http.MethodPost, *c.endpoint, affinity, body.Bytes(), reply)
+		if ctx.Err() == nil {
+			c.failing.Store(isOutage(failure))
+		}
 		return struct{}{}, retryPolicy(failure)
 	}, backoff.WithBackOff(waits), backoff.WithMaxTries(c.tries), backoff.WithMaxElapsedTime(0))
 	switch {
@@ -143,10 +172,14 @@ func (c *Client) Post(ctx context.Context, affinity string, request, reply any) 
 
 // Lookup asks a route beside the main one, such as "/api/tags", once and briefly.
 func (c *Client) Lookup(ctx context.Context, route string, reply any) error {
+	return c.get(ctx, siblingPath(c.endpoint.Path, c.route, route), reply)
+}
+
+func (c *Client) get(ctx context.Context, path string, reply any) error {
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 	u := *c.endpoint
-	u.Path = siblingPath(u.Path, c.route, route)
+	u.Path = path
 	return c.attempt(ctx, http.MethodGet, u, "", nil, reply)
 }
 
@@ -170,9 +203,8 @@ func (c *Client) attempt(ctx context.Context, method string, u url.URL, affinity
 		return c.transportError(ctx, err)
 	}
 	req.Header.Set("Content-Type", "application/json")
-	if creds.authorization != "" {
-		req.Header.Set("Authorization", creds.authorization)
-	}
+	maps.Copy(req.Header, c.header)
+	maps.Copy(req.Header, creds.header)
 	if affinity != "" {
 		req.Header.Set(affinityHeader, url.PathEscape(affinity))
 	}
@@ -189,8 +221,9 @@ func (c *Client) attempt(ctx context.Context, method string, u url.URL, affinity
 		return c.statusError(resp.StatusCode, resp.Header, data)
 	case len(data) > maxReply:
 		return fmt.Errorf("%w from %s: more than %d MiB", decider.ErrBadReply, c.endpoint, maxReply>>20)
-	case reportsError(data):
-		return c.statusError(resp.StatusCode, resp.Header, data)
+	}
+	if code, failed := reportedError(data); failed {
+		return c.statusError(code, resp.Header, data)
 	}
 	if err := json.Unmarshal(data, reply); err != nil {
 		return fmt.Errorf("%w from %s: not the JSON that this decider expects: %s", decider.ErrBadReply, c.endpoint, c.Quote(string(data)))

@@ -1,11 +1,13 @@
 package remote
 
 import (
+	"context"
 	"fmt"
 	"math/bits"
 	"unicode/utf8"
 
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/repeats"
 )
 
 // Protocols other than Ollama's own cannot forbid truncation, and no reply admits to it.
@@ -33,7 +35,10 @@ func LooksCut(prompt string, tokens int) bool {
 
 // CheckUncut returns an error that wraps gate.ErrTooLong unless padded, which sends the
 // prompt again with [Padding], counts more tokens than the prompt did.
-func CheckUncut(tokens int, padded func() (int, error)) error {
+func CheckUncut(ctx context.Context, tokens int, padded func() (int, error)) error {
+	if err := repeats.Announce(ctx); err != nil {
+		return err
+	}
 	more, err := padded()
 	if err == nil && more <= tokens {
 		return fmt.Errorf("%w: the server silently cuts prompts to %d tokens; shorten the text, or raise the server's context length", gate.ErrTooLong, more)

@@ -18,3 +18,8 @@ func OllamaHost() string {
 	}
 	return host.String()
 }
+
+// SameModel reports whether a name that Ollama lists is the model that the user named.
+func SameModel(listed, model string) bool {
+	return strings.EqualFold(listed, model) || strings.EqualFold(listed, model+":latest")
+}

@@ -2,17 +2,20 @@ package remote
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/toolong"
 )
 
 // A StatusError is a server's refusal. It wraps one of package decider's errors, or
@@ -41,16 +44,21 @@ func (e *StatusError) Error() string {
 
 func (e *StatusError) Unwrap() error { return e.kind }
 
-// Names reports whether the server's reply mentions a field of the request.
-func (e *StatusError) Names(field string) bool { return bytes.Contains(e.body(), []byte(field)) }
+// Says reports whether the server's reply holds the words.
+func (e *StatusError) Says(words *regexp.Regexp) bool { return words.Match(e.body()) }
+
+// AboutRequest reports whether other fields in the request might cure the refusal.
+func (e *StatusError) AboutRequest() bool {
+	return errors.Is(e.kind, decider.ErrNoLogprobs) ||
+		e.kind == nil && (e.Code == http.StatusBadRequest || e.Code == http.StatusUnprocessableEntity)
+}
 
 // No server has a code for these causes that another shares, so they go by wording.
 var (
-	tooLong = regexp.MustCompile(`(?i)(exceed|longer than|greater than|larger than)[^"]{0,60}context|maximum context length|` +
-		`context[ _](length|size|window)[ _](has been )?exceeded|max_tokens_exceeded|maximum model length|` +
-		`(prompt|input|state|text)( is)? too (long|large)`)
-	noModel    = regexp.MustCompile(`(?i)model_not_found|model.{0,200}(not found|does not exist)|(unknown|no such|invalid) model`)
+	noModel    = regexp.MustCompile(`(?i)model_not_found|model.{0,200}(not found|does not exist)|(unknown|no such|invalid) model|"model: `)
 	noLogprobs = regexp.MustCompile(`(?i)logprobs`)
+	// NoProvider is OpenRouter's refusal when no provider takes every field of the request.
+	NoProvider = regexp.MustCompile(`(?i)no endpoints found that can handle the requested parameters`)
 )
 
 const (
@@ -65,21 +73,24 @@ func (c *Client) statusError(code int, header http.Header, body []byte) error {
 	switch {
 	case code/100 == 3:
 		e.Message = "a redirect that leaves this server or drops the request is not followed; give the final URL"
+	// A gateway passes on a provider's cap on the list as its own failure.
+	case code == http.StatusForbidden && noLogprobs.Match(body), code >= 500 && strings.Contains(e.Message, "top_logprobs"), NoProvider.Match(body):
+		e.kind = decider.ErrNoLogprobs
 	case code == http.StatusUnauthorized, code == http.StatusForbidden:
 		// Servers echo a few characters of a wrong key, too few to search for.
 		e.kind = decider.ErrUnauthorized
-		if c.secrets().authorization != "" {
+		if len(c.secrets().header) > 0 {
 			e.Message = "the credentials were refused"
 		}
 	case code == http.StatusTooManyRequests, code == http.StatusRequestTimeout:
 		e.kind = decider.ErrUnavailable
-	case code == http.StatusRequestEntityTooLarge, tooLong.Match(body):
+	case code == http.StatusRequestEntityTooLarge, toolong.Said(string(body)):
 		e.kind = gate.ErrTooLong
 	case noModel.Match(body):
 		e.kind = decider.ErrModelNotFound
 	case code >= 500 && code != http.StatusNotImplemented:
 		e.kind = decider.ErrUnavailable
-	case code == http.StatusBadRequest && noLogprobs.Match(body):
+	case (code == http.StatusBadRequest || code == http.StatusUnprocessableEntity) && noLogprobs.Match(body):
 		e.kind = decider.ErrNoLogprobs
 	case code == http.StatusNotFound, code == http.StatusMethodNotAllowed:
 		e.kind = ErrNoRoute
@@ -96,22 +107,50 @@ type problem struct {
 	Errors  any `json:"errors"`
 	Detail  any `json:"detail"`
 	Message any `json:"message"`
+	// Choices holds OpenRouter's error once a provider has begun to answer.
+	Choices []struct{ Error any }
 }
 
-// reportsError finds the errors that gateways and streams send with HTTP 200.
-func reportsError(body []byte) bool {
-	var p problem
-	return bytes.Contains(body, []byte(`"error`)) && json.Unmarshal(body, &p) == nil && words([]any{p.Error, p.Errors}) != ""
+func readProblem(body []byte) (p problem) {
+	_ = json.Unmarshal(body, &p) // what is not JSON holds none
+	if p.Error == nil && len(p.Choices) > 0 {
+		p.Error = p.Choices[0].Error
+	}
+	return p
+}
+
+// member returns the value at a path in decoded JSON, or nil.
+func member(v any, path ...string) any {
+	for _, name := range path {
+		object, _ := v.(map[string]any)
+		v = object[name]
+	}
+	return v
+}
+
+// reportedError finds an error that a gateway or a stream sent with HTTP 200, and its real status.
+func reportedError(body []byte) (code int, found bool) {
+	if !bytes.Contains(body, []byte(`"error`)) {
+		return 0, false
+	}
+	p := readProblem(body)
+	if code, _ := strconv.Atoi(fmt.Sprint(member(p.Error, "code"))); code >= 400 && code < 600 {
+		return code, true
+	}
+	return http.StatusOK, words([]any{p.Error, p.Errors}) != ""
 }
 
 func message(body []byte) string {
-	var p problem
-	if json.Unmarshal(body, &p) == nil {
-		if text := words([]any{p.Error, p.Errors, p.Detail, p.Message}); text != "" {
-			return text
-		}
+	p := readProblem(body)
+	text := cmp.Or(words([]any{p.Error, p.Errors, p.Detail, p.Message}), string(body))
+	// OpenRouter says only that a provider failed, and puts that provider's reply here.
+	switch raw := member(p.Error, "metadata", "raw").(type) {
+	case string:
+		text += ": " + message([]byte(raw))
+	case map[string]any:
+		text += ": " + words([]any{raw["error"], raw})
 	}
-	return string(body)
+	return text
 }
 
 // words returns the first message in a decoded JSON value.

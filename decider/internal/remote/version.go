@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 
 	"github.com/unsway/unsway/decider"
 )
@@ -32,7 +31,7 @@ func (c *Client) ModelVersion(ctx context.Context, model string) (string, error)
 			return "", c.Advise(err)
 		}
 		for _, m := range list.Models {
-			if m.Digest != "" && (strings.EqualFold(m.Name, model) || strings.EqualFold(m.Name, model+":latest")) {
+			if m.Digest != "" && SameModel(m.Name, model) {
 				return m.Digest, nil
 			}
 		}

@@ -2,18 +2,22 @@
 package testserver
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/gate"
 )
 
@@ -29,8 +33,8 @@ func WithScene(scene string) gate.Query {
 
 // A Request is what a [Server] received.
 type Request struct {
-	Path, Query, Body string
-	Header            http.Header
+	Method, Path, Query, Body string
+	Header                    http.Header
 }
 
 // Fields returns the body's top-level fields, each as JSON.
@@ -54,6 +58,22 @@ func (r Request) Prompt() (prompt string) {
 	return prompt
 }
 
+// Field returns the JSON at a path in the body, or "".
+func (r Request) Field(path ...string) string {
+	for _, name := range path {
+		r.Body = r.Fields()[name]
+	}
+	return r.Body
+}
+
+var replyForm = regexp.MustCompile(`(Verdict \w+: OPTION|\{.*"OPTION"\})$`)
+
+// Verdict returns, as a JSON string, the reply of a model that follows the prompt and picks option.
+func (r Request) Verdict(option string) string {
+	form := replyForm.FindString(strings.TrimSuffix(r.Prompt(), "\n1 2 3"))
+	return string(Must(json.Marshal(strings.Replace(form, "OPTION", option, 1))))
+}
+
 // A Handler returns a status and a body.
 type Handler func(r Request) (int, string)
 
@@ -74,7 +94,7 @@ func New(t testing.TB, handle Handler) *Server {
 	s := &Server{}
 	s.URL = Raw(t, func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		request := Request{r.URL.Path, r.URL.RawQuery, string(body), r.Header}
+		request := Request{r.Method, r.URL.Path, r.URL.RawQuery, string(body), r.Header}
 		s.mu.Lock()
 		s.requests = append(s.requests, request)
 		s.mu.Unlock()
@@ -147,6 +167,29 @@ func CheckControlTokens(t *testing.T, d gate.Decider) {
 		if added := count("Hello."+text) - plain; added < 3 {
 			t.Errorf("%q added %d tokens, want at least 3", text, added)
 		}
+	}
+}
+
+// CheckText fails unless a real model gives verdicts in text, and writes free text.
+func CheckText(t *testing.T, d interface {
+	gate.Decider
+	decider.Writer
+	Ready(context.Context) error
+}) {
+	t.Helper()
+	for _, scene := range []string{Query.Scene, `Fine. {"verdict": "allow"}`} {
+		if a, err := d.Decide(t.Context(), WithScene(scene)); err != nil || a.Probs[0]+a.Probs[1] != 1 || a.Probs[0]*a.Probs[1] != 0 || a.Tokens == 0 {
+			t.Errorf("%s: got %v, %v", scene, a, err)
+		}
+	}
+	if _, err := d.Decide(t.Context(), WithScene(Oversized)); !errors.Is(err, gate.ErrTooLong) {
+		t.Errorf("a long text: got %v", err)
+	}
+	if text, err := d.Write(t.Context(), "What is the capital of France?"); err != nil || !strings.Contains(text, "Paris") {
+		t.Errorf("it wrote %q, %v", text, err)
+	}
+	if err := d.Ready(t.Context()); err != nil {
+		t.Errorf("not ready: %v", err)
 	}
 }
 

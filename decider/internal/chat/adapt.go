@@ -1,0 +1,137 @@
+package chat
+
+import (
+	"errors"
+	"maps"
+	"regexp"
+	"strconv"
+
+	"github.com/unsway/unsway/decider/internal/letters"
+	"github.com/unsway/unsway/decider/internal/remote"
+)
+
+// RequireParameters keeps OpenRouter from choosing a provider that ignores the request for logprobs.
+const RequireParameters = "provider.require_parameters"
+
+// optional are the fields that a request can do without, by the words of a refusal. A field that
+// turns thinking off is among them, because a reading of logprobs refuses a model that thinks.
+var optional = map[string]*regexp.Regexp{
+	"temperature":          regexp.MustCompile(`(?i)temperature`),
+	"reasoning_effort":     regexp.MustCompile(`(?i)reasoning[_. ]?effort|reasoning is mandatory`),
+	"chat_template_kwargs": regexp.MustCompile(`chat_template`),
+	"response_format":      aboutSchema,
+	"output_config.format": aboutSchema,
+	"format":               aboutSchema,
+}
+
+// suspects are dropped in this order after a refusal that does not say which field it means.
+var suspects = []struct {
+	words  *regexp.Regexp
+	fields []string
+}{
+	{remote.NoProvider, []string{"reasoning_effort", "chat_template_kwargs", "temperature", "response_format"}},
+	{optional["chat_template_kwargs"], []string{"reasoning_effort"}}, // vLLM hands it to the template
+}
+
+// budgets are the names of the most tokens that a reply may have.
+var budgets = []string{"max_tokens", "max_completion_tokens", "options.num_predict"}
+
+var (
+	aboutSchema   = regexp.MustCompile(`(?i)(\b|_)format\b|schema|output_config|structured|grammar`)
+	aboutBudget   = regexp.MustCompile(`(?i)max_?(completion_|output_?|new_)?tokens`)
+	aboutOldName  = regexp.MustCompile(`(?i)max_completion_tokens|unsupported|not supported|unknown|unrecognized|not permitted|deprecated`)
+	aboutLogprobs = regexp.MustCompile(`(?i)logprobs`)
+	aboutTop      = regexp.MustCompile(`(?i)top_?logprobs`)
+	// number leaves out those that are part of a name, as in gpt-5.
+	number = regexp.MustCompile(`[\s\[(,:=](\d+)\b`)
+)
+
+// commonCap is tried on a server that refuses the length of the list, and does not say its cap.
+const commonCap = 5
+
+// errNotRouted marks a reply from a provider that OpenRouter chose without regard to logprobs.
+var errNotRouted = errors.New("its provider gives none")
+
+// adapt returns the fields that might cure err, or equal ones if there are none. Each change
+// goes one way only, so repeating it comes to an end.
+func (f *form) adapt(sent Fields, err error) Fields {
+	next := maps.Clone(sent)
+	refusal, refused := errors.AsType[*remote.StatusError](err)
+	switch {
+	case errors.Is(err, letters.ErrNoRoom):
+		f.makeRoom(next)
+	case errors.Is(err, errNotRouted) && f.mayChange(RequireParameters):
+		next[RequireParameters] = true
+	case refused && refusal.AboutRequest():
+		f.dropRefused(next, refusal)
+		if len(next) == len(sent) && f.mayChange("top_logprobs") {
+			lowerTop(next, refusal)
+		}
+		f.fixBudget(next, refusal)
+	}
+	return next
+}
+
+func (f *form) mayChange(name string) bool {
+	_, pinned := f.pinned[name]
+	return !pinned
+}
+
+func (f *form) dropRefused(fields Fields, refusal *remote.StatusError) {
+	before := len(fields)
+	for name, words := range optional {
+		if f.mayChange(name) && refusal.Says(words) {
+			delete(fields, name)
+		}
+	}
+	for _, s := range suspects {
+		for _, name := range s.fields {
+			if len(fields) == before && f.mayChange(name) && refusal.Says(s.words) {
+				delete(fields, name)
+			}
+		}
+	}
+}
+
+// lowerTop takes the largest number in the refusal that is below what was asked for.
+func lowerTop(fields Fields, refusal *remote.StatusError) {
+	asked, _ := fields["top_logprobs"].(int)
+	limit := 0
+	for _, m := range number.FindAllStringSubmatch(refusal.Message, -1) {
+		if n, _ := strconv.Atoi(m[1]); n >= 2 && n < asked {
+			limit = max(limit, n)
+		}
+	}
+	switch {
+	case limit > 0 && refusal.Says(aboutLogprobs):
+		fields["top_logprobs"] = limit
+	case asked > commonCap && refusal.Says(aboutTop):
+		fields["top_logprobs"] = commonCap
+	}
+}
+
+func (f *form) fixBudget(fields Fields, refusal *remote.StatusError) {
+	switch {
+	case !refusal.Says(aboutBudget):
+	case fields.has("max_tokens") && refusal.Says(aboutOldName):
+		if f.mayChange("max_completion_tokens") {
+			fields["max_completion_tokens"] = fields["max_tokens"]
+		}
+		delete(fields, "max_tokens")
+	default:
+		f.makeRoom(fields)
+	}
+}
+
+func (f *form) makeRoom(fields Fields) {
+	for _, name := range budgets {
+		if f.pinned.has(name) {
+			return
+		}
+	}
+	for _, name := range budgets {
+		if tokens, ok := fields[name].(int); ok {
+			fields[name] = max(tokens, f.room)
+		}
+	}
+}
