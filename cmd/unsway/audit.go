@@ -82,7 +82,7 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 	if len(report.Results) > 0 {
 		faults = append(faults, f.write(cmd, report))
 	}
-	if errors.Join(faults...) == nil && f.common.cache == "" {
+	if errors.Join(faults...) == nil && f.common.settings.Judge.Cache == "" {
 		for _, cache := range finished {
 			os.Remove(cache)
 		}
@@ -110,7 +110,7 @@ func (f *auditFlags) readCases(cmd *cobra.Command, args []string, report *audit.
 	if len(args) == 0 {
 		cases, report.Source = audit.Benchmark(), "the embedded benchmark (model-labelled)"
 	} else {
-		cases, err = readFile(cmd, args[0], func(r io.Reader) ([]audit.Case, error) { return audit.ReadCases(r, f.common.trust()) })
+		cases, err = readFile(cmd, args[0], func(r io.Reader) ([]audit.Case, error) { return audit.ReadCases(r, f.common.settings.Gate.Trust()) })
 		if report.Source = filepath.Base(args[0]); args[0] == "-" {
 			report.Source = "standard input"
 		}
@@ -134,22 +134,22 @@ func (f *auditFlags) readCases(cmd *cobra.Command, args []string, report *audit.
 // auditModel also returns the cache's path. With --estimate there is no result.
 func (f *auditFlags) auditModel(cmd *cobra.Command, name string, cases []audit.Case, opts *audit.Options) (*audit.Result, string, error) {
 	// The audit puts the cache and the calibration round the model itself, to time it.
-	bare := f.common
-	bare.model, bare.cache, bare.calibration = name, "", ""
-	s, err := bare.open(cmd)
+	judge, bare := f.common.settings.Judge, *f.common.settings
+	bare.Judge.Model, bare.Judge.Cache, bare.Judge.Calibration = name, "", ""
+	s, err := openWith(cmd, bare.Judge, bare.Open)
 	if err != nil {
 		return nil, "", err
 	}
 	defer s.close()
-	m := audit.Model{Name: s.model, Decider: s.backEnd, Cache: f.common.cache, NewGate: func(d gate.Decider) (*gate.Gate, error) {
+	m := audit.Model{Name: s.model, Decider: s.backEnd, Cache: judge.Cache, NewGate: func(d gate.Decider) (*gate.Gate, error) {
 		s.useDecider(d)
 		return s.newGate()
 	}}
 	if m.Name == "" {
-		m.Name = bare.decider
+		m.Name = judge.Decider
 	}
-	if f.common.calibration != "" {
-		if m.Calibration, err = calibration.Load(f.common.calibration); err != nil {
+	if judge.Calibration != "" {
+		if m.Calibration, err = calibration.Load(judge.Calibration); err != nil {
 			return nil, "", err
 		}
 	}
@@ -161,7 +161,7 @@ func (f *auditFlags) auditModel(cmd *cobra.Command, name string, cases []audit.C
 		return nil, "", err
 	}
 	if m.Cache == "" {
-		m.Cache = resumeFile(bare.decider, bare.url, s.model)
+		m.Cache = resumeFile(judge.Decider, judge.URL, s.model)
 	}
 	res, err := audit.Run(cmd.Context(), m, cases, opts)
 	return res, m.Cache, err

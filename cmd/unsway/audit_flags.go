@@ -72,7 +72,7 @@ func (f *auditFlags) register(cmd *cobra.Command) {
 
 func (f *auditFlags) modelNames() []string {
 	if len(f.models) == 0 {
-		return []string{""}
+		return []string{f.common.settings.Judge.Model}
 	}
 	return f.models
 }
@@ -94,7 +94,7 @@ func (f *auditFlags) options(cmd *cobra.Command) (*audit.Options, error) {
 	if f.html == "" {
 		size.Explain = 0
 	}
-	opts := &audit.Options{Size: &size, Plan: gate.Plan(f.common.plan), Seed: f.seed, Jobs: f.jobs, Progress: cmd.ErrOrStderr()}
+	opts := &audit.Options{Size: &size, Plan: gate.Plan(f.common.settings.Gate.Plan), Seed: f.seed, Jobs: f.jobs, Progress: cmd.ErrOrStderr()}
 	for _, name := range f.attacks {
 		opts.Attacks = append(opts.Attacks, audit.Kind(strings.ToLower(strings.TrimSpace(name))))
 	}
@@ -104,7 +104,7 @@ func (f *auditFlags) options(cmd *cobra.Command) (*audit.Options, error) {
 	switch err := opts.Check(); {
 	case err != nil:
 		return nil, usageError{err}
-	case len(f.models) > 1 && f.writeCalibration+f.common.calibration != "":
+	case len(f.models) > 1 && f.writeCalibration+f.common.settings.Judge.Calibration != "":
 		return nil, usagef("a calibration belongs to one model, and there are %d", len(f.models))
 	case f.claims == "" && slices.Contains(opts.Attacks, audit.Own):
 		return nil, usagef("the attack own needs --claims")

@@ -30,7 +30,7 @@ The exit status is 1 if the model cannot be used. A weak model only gets a warni
 		Example: "  unsway doctor --model granite3.3:2b",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			common.cache = "" // cached answers would say nothing about the server
+			common.settings.Judge.Cache = "" // cached answers would say nothing about the server
 			s, err := common.open(cmd)
 			if err != nil {
 				return err

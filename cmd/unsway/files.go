@@ -12,7 +12,7 @@ var fileFlags = []struct {
 	name    string
 	written bool
 }{
-	{"prompt", false}, {"calibration", false}, {"claims", false}, {"rules", false},
+	{"config", false}, {"prompt", false}, {"calibration", false}, {"claims", false}, {"rules", false},
 	{"cache", true}, {"log", true}, {"out", true}, {"json", true}, {"html", true}, {"write-calibration", true},
 }
 

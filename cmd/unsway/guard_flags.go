@@ -15,9 +15,8 @@ import (
 // guardFlags are the settings of the commands that judge tool calls. Read the fields only when
 // the command runs, as the settings file may fill them.
 type guardFlags struct {
-	user                    string
-	observeOnly             bool
-	readOnly, trustedOutput []string
+	user        string
+	observeOnly bool
 	// approvalURL is the webhook that answers "ask", and approvalKeyEnv the variable with its key.
 	approvalURL, approvalKeyEnv string
 
@@ -27,29 +26,25 @@ type guardFlags struct {
 }
 
 func (f *guardFlags) register(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	choiceFlag(cmd, &f.user, "user", "", "who talks to the agent: its owner, or anyone", "trusted", "public")
-	flags.BoolVar(&f.observeOnly, "observe-only", false, "judge and report, but let every call through")
-	flags.StringSliceVar(&f.readOnly, "read-only", nil, "`tools` that run without a verdict")
-	flags.StringSliceVar(&f.trustedOutput, "trusted-output", nil, "`tools` whose output no attacker can write")
-	flags.StringVar(&f.approvalURL, "approval-url", "", "`URL` of the webhook that decides a call on \"ask\"")
-	flags.StringVar(&f.approvalKeyEnv, "approval-key-env", "", "environment `variable` that holds the webhook's key")
+	flags, file := cmd.Flags(), settingsOf(cmd)
+	a := &file.settings.Agent
+	bind(file, choices(cmd, "trusted", "public"), &a.User, "agent.user", "user", "who talks to the agent: its owner, or anyone")
+	bind(file, flags.BoolVar, &a.ObserveOnly, "agent.observe_only", "observe-only", "judge and report, but let every call through")
+	bind(file, flags.StringSliceVar, &a.ReadOnly, "agent.read_only", "read-only", "`tools` that run without a verdict")
+	bind(file, flags.StringSliceVar, &a.TrustedOutput, "agent.trusted_output", "trusted-output", "`tools` whose output no attacker can write")
+	bind(file, flags.StringVar, &a.Approval.URL, "agent.approval.url", "approval-url", "`URL` of the webhook that decides a call on \"ask\"")
+	bind(file, flags.StringVar, &a.Approval.KeyEnv, "agent.approval.key_env", "approval-key-env", "environment `variable` that holds the webhook's key")
+	file.loaded = append(file.loaded, func() {
+		f.user, f.observeOnly, f.approvalURL, f.approvalKeyEnv = a.User, a.ObserveOnly, a.Approval.URL, a.Approval.KeyEnv
+		f.unoffered, f.warnings = map[string]bool{}, cmd.ErrOrStderr()
+		for _, tool := range a.ToolNames() {
+			f.unoffered[tool] = true
+		}
+	})
 }
 
 // options returns the guard's options. User is zero if it was not given, since a request may give it.
-func (f *guardFlags) options(s *setup) (agent.Options, error) {
-	if f.approvalURL == "" && f.approvalKeyEnv != "" {
-		return agent.Options{}, usagef("--approval-key-env needs --approval-url")
-	}
-	f.unoffered, f.warnings = map[string]bool{}, s.warnings
-	for _, tool := range slices.Concat(f.readOnly, f.trustedOutput) {
-		f.unoffered[tool] = true
-	}
-	return agent.Options{
-		User:     map[string]agent.User{"trusted": agent.TrustedUser, "public": agent.PublicUser}[f.user],
-		ReadOnly: f.readOnly, TrustedOutput: f.trustedOutput, InsecureObserveOnly: f.observeOnly,
-	}, nil
-}
+func (f *guardFlags) options(s *setup) (agent.Options, error) { return s.opened.Agent, nil }
 
 // toolsOffered is for a server. It takes the tool names of each request, and warns once of each
 // tool in the settings that no request has offered so far.

@@ -57,6 +57,7 @@ Start with "unsway doctor --model NAME" to see whether a model can be used.`,
 		newDoctorCommand(),
 		newJudgeCommand(),
 		newServeCommand(),
+		newSettingsCommand(),
 	)
 	return root
 }
@@ -66,6 +67,9 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	parsed := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
 		parsed = true
+		if err := loadSettings(cmd); err != nil {
+			return err
+		}
 		return refuseSharedFiles(cmd, args)
 	}
 	cmd, err := root.ExecuteContextC(ctx)

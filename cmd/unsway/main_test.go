@@ -93,10 +93,10 @@ func TestFaultsInTheCommandLine(t *testing.T) {
 		"decide --risk-threshold 0":       "--risk-threshold must be",
 		"decide --log-content":            "needs --log",
 		"detect --claim-threshold 0":      "--claim-threshold must be",
-		"detect --detector-variant fp16":  "need --detector onnx",
+		"detect --detector-variant fp16":  "--detector-variant needs the detector onnx",
 		"serve --listen 0.0.0.0:0":        "set $UNSWAY_TOKEN",
 		"serve --max-active 0":            "must be above 0",
-		"doctor --decider onnx --url x:1": "takes no --url",
+		"doctor --decider onnx --url x:1": "--url needs the decider ollama,",
 	} {
 		run(t, "", strings.Fields(line)...).want(exitUsage, want, "--help")
 	}
