@@ -44,9 +44,9 @@ func InputPath(item gjson.Result) (kind, input string) {
 	return "function", "arguments"
 }
 
-// ReadFunctionCall reads OpenAI's older "function_call".
-func ReadFunctionCall(function gjson.Result) (Call, error) {
-	return readCall(gjson.Result{}, function, "arguments", FunctionKeys)
+// AsToolCall returns OpenAI's older "function_call" as an item of "tool_calls".
+func AsToolCall(function gjson.Result) gjson.Result {
+	return gjson.Parse(`{"function":` + function.Raw + `}`)
 }
 
 // ReadToolUse reads Anthropic's tool_use block.

@@ -95,13 +95,14 @@ func (r *Request) readConversation(fields wire.Object) error {
 	case len(last.calls) > MaxCalls:
 		return fmt.Errorf("the last message has %d calls, and may have %d", len(last.calls), MaxCalls)
 	default:
-		r.calls, r.Tools = last.calls, ToolNames(request)
+		r.calls = last.calls
 	}
 	// Its text is the model's reasoning, but an attachment in it is something that the model read.
 	if len(r.before.messages[end].attachments) == 0 {
 		r.before.messages = r.before.messages[:end]
 	}
-	return nil
+	r.Tools, err = ToolNames(request)
+	return err
 }
 
 // A Result has a verdict for each call of a request, in order.

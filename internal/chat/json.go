@@ -13,13 +13,15 @@ import (
 
 // Parse reads a JSON object. Its errors quote none of the text.
 func Parse(text string, keys ...string) (gjson.Result, error) {
-	// Unlike gjson's own check, this one limits the nesting.
-	if !json.Valid([]byte(text)) {
+	if !IsJSON(text) {
 		return gjson.Result{}, errors.New("it is not valid JSON")
 	}
 	object := gjson.Parse(strings.TrimSpace(text))
 	return object, Exact(object, keys...)
 }
+
+// IsJSON reports whether text is one JSON value. Unlike gjson's own check, it limits the nesting.
+func IsJSON(text string) bool { return json.Valid([]byte(text)) }
 
 // Exact checks that value is an object that has each of the keys at most once, and in no other
 // spelling. JSON readers differ on those, so another program could see what we do not.

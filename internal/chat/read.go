@@ -72,12 +72,12 @@ func Read(request gjson.Result) (*Conversation, error) {
 }
 
 // ToolNames returns the names of the tools that a request offers.
-func ToolNames(request gjson.Result) (names []string) {
-	tools, _ := readTools(request)
+func ToolNames(request gjson.Result) (names []string, err error) {
+	tools, err := readTools(request)
 	for _, t := range tools {
 		names = append(names, t.name)
 	}
-	return names
+	return names, err
 }
 
 func readTools(request gjson.Result) (tools []tool, err error) {
@@ -127,11 +127,11 @@ func readMessage(item gjson.Result) ([]message, error) {
 
 func (m *message) readCalls(item gjson.Result) error {
 	items, err := List(item, "tool_calls")
+	if function := item.Get("function_call"); !IsEmpty(function) {
+		items = append(items, AsToolCall(function))
+	}
 	for _, item := range items {
 		err = cmp.Or(err, m.addCall(ReadToolCall(item)))
-	}
-	if function := item.Get("function_call"); !IsEmpty(function) {
-		err = cmp.Or(err, m.addCall(ReadFunctionCall(function)))
 	}
 	return err
 }

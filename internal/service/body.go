@@ -39,7 +39,7 @@ func (s *Service) ReadBody(w http.ResponseWriter, r *http.Request) ([]byte, erro
 	switch {
 	case errors.As(err, new(*http.MaxBytesError)):
 		return nil, s.TooLarge()
-	case err != nil && !errors.As(err, new(refusal)):
+	case err != nil && !IsRefusal(err):
 		return nil, Refuse(http.StatusBadRequest, wire.CodeInvalid, "the request cannot be read: "+err.Error())
 	}
 	return data, err

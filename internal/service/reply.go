@@ -53,3 +53,6 @@ func WriteJSON(w http.ResponseWriter, status int, body any) {
 	w.WriteHeader(status)
 	_ = wire.NewEncoder(w).Encode(body) // it fails only if the client has left
 }
+
+// IsRefusal reports whether err comes from [Refuse].
+func IsRefusal(err error) bool { return errors.As(err, new(refusal)) }
