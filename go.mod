@@ -15,6 +15,8 @@ require (
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
 	github.com/spf13/cobra v1.10.2
 	github.com/tidwall/gjson v1.21.0
+	github.com/tidwall/sjson v1.2.11
+	github.com/tmaxmax/go-sse v0.12.0
 	github.com/tmc/langchaingo v0.1.15
 	github.com/yalue/onnxruntime_go v1.27.0
 	go.opentelemetry.io/otel v1.48.0
