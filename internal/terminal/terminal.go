@@ -23,8 +23,7 @@ func Is(stream any) bool {
 func Safe(text string) string {
 	var b strings.Builder
 	for _, r := range text {
-		// Persian, Hindi and emoji need the two joiners.
-		if unicode.IsGraphic(r) || r == '\u200c' || r == '\u200d' {
+		if shows(r) {
 			b.WriteRune(r)
 		} else {
 			quoted := strconv.QuoteRuneToASCII(r)
@@ -33,6 +32,9 @@ func Safe(text string) string {
 	}
 	return b.String()
 }
+
+// shows reports whether r is harmless. Persian, Hindi and emoji need the two joiners.
+func shows(r rune) bool { return unicode.IsGraphic(r) || r == '\u200c' || r == '\u200d' }
 
 // SafeLines splits text into lines that are each [Safe], with tabs turned into spaces.
 func SafeLines(text string) []string {
