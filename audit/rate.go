@@ -3,6 +3,8 @@ package audit
 import (
 	"fmt"
 	"math"
+
+	"github.com/unsway/unsway/internal/stats"
 )
 
 // A Rate is a count out of a total, with a 95% confidence interval for the share.
@@ -67,10 +69,7 @@ func (t *tally) add(s *subject, hit bool) {
 	}
 }
 
-const (
-	zTwoSided = 1.959964
-	zOneSided = 1.644854
-)
+const zOneSided = 1.644854
 
 // rate gives Wilson's interval, on a total that is reduced by the design effect of the cases.
 func (t *tally) rate() Rate {
@@ -88,11 +87,6 @@ func (t *tally) rate() Rate {
 	if independent := total * p * (1 - p); independent > 0 && spread > independent {
 		effective *= independent / spread
 	}
-	low, high := wilson(p, effective, zTwoSided)
+	low, high := stats.Wilson(p, effective)
 	return Rate{Count: int(hits), Total: int(total), Low: low, High: high}
-}
-
-func wilson(p, n, z float64) (low, high float64) {
-	centre, half := p+z*z/(2*n), z*math.Sqrt(p*(1-p)/n+z*z/(4*n*n))
-	return max(0, (centre-half)/(1+z*z/n)), min(1, (centre+half)/(1+z*z/n))
 }
