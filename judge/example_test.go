@@ -110,3 +110,46 @@ func ExampleClassifier() {
 	fmt.Println(res.Answer, res.Ungated)
 	// Output: fraud legitimate
 }
+
+func ExampleTranscript() {
+	ctx := context.Background()
+	g := scripted(&gatetest.Model{Evidence: map[string]string{"Jupiter": "yes"}, Default: "no"})
+	j, err := judge.NewPassFail(g, judge.Correctness)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	chat := judge.Transcript{
+		{Role: judge.RoleUser, Text: "Which planet is the largest?"},
+		{Role: judge.RoleAssistant, Text: "Jupiter."},
+	}
+	answer, before, err := chat.LastAnswer()
+	if err != nil {
+		log.Fatal(err)
+	}
+	v, err := j.Judge(ctx, judge.Sample{Source: before.Source(""), Response: answer})
+	fmt.Println(v.Pass, err)
+	// Output: true <nil>
+}
+
+// writer stands in for a back end that can write text, such as that of package decider/ollama.
+type writer string
+
+func (w writer) Write(context.Context, string) (string, error) { return string(w), nil }
+
+func ExamplePassFail_Explain() {
+	ctx, model := context.Background(), writer("The capital is Canberra, not Sydney.")
+	j, err := judge.NewPassFail(scripted(&gatetest.Model{Default: "no"}), judge.Correctness)
+	if err != nil {
+		log.Fatal(err)
+	}
+	sample := judge.Sample{Question: "What is the capital of Australia?", Response: "Sydney."}
+
+	v, err := j.Judge(ctx, sample)
+	if err != nil {
+		log.Fatal(err)
+	}
+	reason, err := j.Explain(ctx, model, sample, v)
+	fmt.Println(v.Answer, reason.Text, err)
+	// Output: fail The capital is Canberra, not Sydney. <nil>
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/unsway/unsway/gate"
 )
@@ -31,6 +32,21 @@ func Levels(labels ...string) Scale {
 
 // FivePoint returns the scale terrible (1), poor, fair, good, excellent (5).
 func FivePoint() Scale { return Levels("terrible", "poor", "fair", "good", "excellent") }
+
+// maxSteps keeps a [Range] within the options that a model can tell apart.
+const maxSteps = 10
+
+// Range returns a scale of the whole numbers from worst to best. Past eleven of them it takes
+// eleven at even steps, so 0 to 100 has the levels 0, 10, 20 and so on. A score can lie anywhere between.
+func Range(worst, best int) Scale {
+	scale := Scale{} // not nil, which would mean the default
+	span := float64(best) - float64(worst)
+	for step, steps := 0.0, min(span, maxSteps); step <= steps && steps > 0; step++ {
+		value := float64(worst) + math.Round(span*step/steps)
+		scale = append(scale, Level{strconv.FormatFloat(value, 'f', -1, 64), value})
+	}
+	return scale
+}
 
 func (s Scale) check() error {
 	if len(s) < 2 {
