@@ -12,95 +12,132 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/unsway/unsway/decider"
+	"github.com/unsway/unsway/internal/cell"
+	"github.com/unsway/unsway/internal/evaluation"
 	"github.com/unsway/unsway/internal/journal"
 	"github.com/unsway/unsway/internal/progress"
+	"github.com/unsway/unsway/internal/scorecard"
 	"github.com/unsway/unsway/internal/table"
 	"github.com/unsway/unsway/internal/terminal"
-	"github.com/unsway/unsway/internal/wire"
-	"github.com/unsway/unsway/judge"
 	"github.com/unsway/unsway/telemetry"
 )
 
-const (
-	// judgedVersion is the version of the columns that the command adds.
-	judgedVersion = 1
-	// maxOutages is how many rows in a row the model's server may fail before the run stops.
-	maxOutages = 3
-)
-
-// judgedColumns name the columns that the judge reads. Those that it does not are empty.
-type judgedColumns struct{ response, versus, question, reference, source string }
+// maxOutages is how many rows in a row the model's server may fail before the run stops.
+const maxOutages = 3
 
 // A judgeRun judges the rows of one table.
 type judgeRun struct {
-	judge   rowJudge
+	judge   *evaluation.Judge
 	table   *table.Table
-	columns judgedColumns
+	columns evaluation.Columns
 	journal *journal.Journal
-	prefix  string
-	status  io.Writer
-	summary judgeSummary
+	card    *scorecard.Card
+	// gold names the column of the right verdicts, or is empty.
+	gold, prefix string
+	status       io.Writer
 
 	mu sync.Mutex
-	// failed holds this run's errors by key. They are not saved, so the next run tries again.
-	failed  map[string]error
-	outages int
+	// failed holds this run's errors. They are not saved, so the next run tries again.
+	failed         map[journal.Key]error
+	calls, outages int
+
+	// These are known once the rows are written.
+	firstFailure     error
+	unexplained      int
+	firstUnexplained string
 }
 
-func (r *judgeRun) newColumns() (names []string) {
-	for _, name := range slices.Concat(r.judge.columns, []string{"calls", "error", "version"}) {
-		names = append(names, r.prefix+name)
+func (r *judgeRun) chooseColumns() (err error) {
+	r.columns, err = r.judge.Choose(r.table, r.gold)
+	if lack, ok := errors.AsType[evaluation.LackError](err); ok {
+		return fmt.Errorf(`%w: name its column with --%s, or give --%[2]s "" to judge without one; the columns are %.40q`,
+			err, lack.Role, r.table.Columns[:min(len(r.table.Columns), 30)])
+	} else if err != nil {
+		return err
+	}
+	if r.gold != "" && !r.table.Filled(r.gold) {
+		return fmt.Errorf("the column %q has no gold labels", r.gold)
+	}
+	if i := slices.IndexFunc(r.newColumns(), r.table.Has); i >= 0 {
+		return fmt.Errorf("there is already a column %q; choose another --prefix", r.newColumns()[i])
+	}
+	return nil
+}
+
+func (r *judgeRun) newColumns() []string {
+	names := r.judge.NewColumns()
+	if r.gold != "" {
+		names = append(names, "agrees")
+	}
+	names = append(names, "error", "version")
+	for i := range names {
+		names[i] = r.prefix + names[i]
 	}
 	return names
 }
 
-// read returns a row's texts, and the key that rows with the same texts share.
-func (r *judgeRun) read(row table.Row) (p judge.Pair, key string, err error) {
-	text := func(column string, needed bool) string {
-		if column == "" {
-			return ""
-		}
-		text, found := row.Text(column)
-		if !found && needed {
-			err = fmt.Errorf("the row has no %q", column)
-		}
-		return text
-	}
-	c := r.columns
-	p = judge.Pair{
-		A: text(c.response, true), B: text(c.versus, true), Source: text(c.source, true),
-		Question: text(c.question, false), Reference: text(c.reference, false),
-	}
-	return p, r.journal.Key(p.A, p.B, p.Source, p.Question, p.Reference), err
+// read returns a row's item, and the key that rows with the same texts share.
+func (r *judgeRun) read(row table.Row) (evaluation.Item, journal.Key, error) {
+	item, err := r.columns.Read(row.Cells)
+	return item, r.journal.Key(item.Texts()...), err
 }
 
-// survey returns the keys that have no result yet, and says what the run starts from.
-func (r *judgeRun) survey() (map[string]bool, error) {
-	todo, used, saved := map[string]bool{}, map[string]bool{}, 0
-	for row, err := range r.table.Rows() {
+// goldOf returns the verdict that the row should get, or "" if it has no label.
+func (r *judgeRun) goldOf(row table.Row) (string, error) {
+	if r.gold == "" {
+		return "", nil
+	}
+	label := cell.Text(cell.Find(row.Cells, r.gold))
+	if strings.TrimSpace(label) == "" {
+		return "", nil
+	}
+	verdict, err := r.judge.ReadVerdict(label)
+	if err != nil {
+		return "", fmt.Errorf("%v: the gold label %w", row.Place, err)
+	}
+	return verdict, nil
+}
+
+// saved returns the result that the journal holds, which has no grades if it holds none.
+func (r *judgeRun) saved(key journal.Key) (evaluation.Result, error) {
+	data, err := r.journal.Get(key)
+	if data == nil {
+		return evaluation.Result{}, err
+	}
+	result, _ := r.judge.Parse(data) // one that cannot be read is judged again
+	return result, nil
+}
+
+// survey returns the keys that have no result yet, checks the gold labels, and says what the run starts from.
+func (r *judgeRun) survey() (map[journal.Key]bool, error) {
+	todo, used, done := map[journal.Key]bool{}, map[journal.Key]bool{}, 0
+	for row, err := range r.table.Rows {
+		if err == nil {
+			_, err = r.goldOf(row)
+		}
 		if err != nil {
 			return nil, err
 		}
-		switch _, key, err := r.read(row); {
-		case err != nil: // reported with the row
-		case r.journal.Get(key) != nil:
+		_, key, unreadable := r.read(row)
+		if unreadable != nil {
+			continue // reported with the row
+		}
+		result, err := r.saved(key)
+		if err != nil {
+			return nil, err
+		}
+		if result.Grades != nil {
 			used[key] = true
-			saved++
-		default:
+		}
+		if result.Grades != nil && r.judge.Complete(result) {
+			done++
+		} else {
 			todo[key] = true
 		}
 	}
-	var trusted []string
-	for _, name := range []string{r.columns.question, r.columns.reference} {
-		if name != "" {
-			trusted = append(trusted, fmt.Sprintf("%q", name))
-		}
-	}
-	if trusted != nil {
-		fmt.Fprintf(r.status, "Trusted columns: %s.\n", terminal.Safe(strings.Join(trusted, ", ")))
-	}
-	if saved > 0 {
-		fmt.Fprintf(r.status, "Resuming: %d of %d rows are already judged.\n", saved, r.table.Len)
+	r.sayWhatIsRead()
+	if done > 0 {
+		fmt.Fprintf(r.status, "Resuming: %d of %d rows are already judged.\n", done, r.table.Len)
 	}
 	if stale := r.journal.Len() - len(used); stale > 0 {
 		fmt.Fprintf(r.status, "The input has changed: %d of the saved results fit no row, and are not used.\n", stale)
@@ -108,47 +145,72 @@ func (r *judgeRun) survey() (map[string]bool, error) {
 	return todo, nil
 }
 
-// judgeRows judges the rows that have no result yet.
-func (r *judgeRun) judgeRows(outer context.Context, jobs int) error {
-	todo, err := r.survey()
-	if err != nil || len(todo) == 0 {
-		return err
+func (r *judgeRun) sayWhatIsRead() {
+	columns := map[bool][]string{}
+	for _, role := range evaluation.Roles {
+		if name := r.columns[role]; cell.SameName(name, string(role)) {
+			columns[role.Trusted()] = append(columns[role.Trusted()], fmt.Sprintf("%q", string(role)))
+		} else if name != "" {
+			columns[role.Trusted()] = append(columns[role.Trusted()], fmt.Sprintf("%q as the %s", name, role))
+		}
 	}
-	r.failed = map[string]error{}
+	var levels []string
+	for i, value := range r.judge.Values {
+		if levels = append(levels, r.judge.Verdicts[i]); levels[i] != fmt.Sprint(value) {
+			levels[i] += fmt.Sprint("=", value)
+		}
+	}
+	for i, list := range [][]string{columns[false], columns[true], levels} {
+		if list != nil {
+			fmt.Fprintf(r.status, "%s: %s.\n", []string{"Untrusted columns", "Trusted columns", "Levels"}[i], terminal.Safe(strings.Join(list, ", ")))
+		}
+	}
+}
+
+// judgeRows judges the rows whose keys are still to do.
+func (r *judgeRun) judgeRows(outer context.Context, todo map[journal.Key]bool, jobs int) error {
+	if len(todo) == 0 {
+		return nil
+	}
+	r.failed = map[journal.Key]error{}
 	meter := progress.New(r.status, "rows", len(todo))
 	defer meter.Close()
 	group, ctx := errgroup.WithContext(outer)
 	group.SetLimit(jobs)
-	for row, err := range r.table.Rows() {
+	for row, err := range r.table.Rows {
 		if err != nil || ctx.Err() != nil {
 			if stopped := group.Wait(); stopped != nil {
 				return stopped
 			}
 			return errors.Join(err, outer.Err())
 		}
-		if p, key, err := r.read(row); err == nil && todo[key] {
+		if item, key, err := r.read(row); err == nil && todo[key] {
 			delete(todo, key)
 			group.Go(func() error {
 				defer meter.Add(1)
-				return r.judgeRow(telemetry.WithID(ctx, fmt.Sprintf("line %d", row.Line)), key, p)
+				return r.judgeRow(telemetry.WithID(ctx, row.Place.String()), key, item)
 			})
 		}
 	}
-	return group.Wait()
+	return errors.Join(group.Wait(), outer.Err())
 }
 
 // judgeRow saves a result or notes a failure. Its own error stops the run.
-func (r *judgeRun) judgeRow(ctx context.Context, key string, p judge.Pair) error {
-	cells, calls, err := r.judge.judge(ctx, p)
+func (r *judgeRun) judgeRow(ctx context.Context, key journal.Key, item evaluation.Item) error {
+	result, err := r.judge.Judge(ctx, item)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.summary.calls += calls
+	r.calls += result.Calls
 	switch {
 	case err == nil:
-		if calls > 0 {
+		if result.Calls > 0 {
 			r.outages = 0
 		}
-		return r.journal.Put(key, append(cells, table.Cell("calls", calls)))
+		before, err := r.saved(key)
+		if before.Grades != nil {
+			result = before.WithReasonsOf(result)
+		}
+		return errors.Join(err, r.journal.Put(key, r.judge.Cells(result)))
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case isOutage(err):
@@ -166,38 +228,4 @@ func isOutage(err error) bool {
 		decider.ErrUnavailable, decider.ErrUnauthorized, decider.ErrModelNotFound, decider.ErrServerTooOld,
 		decider.ErrNoLogprobs, decider.ErrThinking, decider.ErrTooManyOptions,
 	}, func(kind error) bool { return errors.Is(err, kind) })
-}
-
-// results yields every row with its new cells, and adds it to the summary.
-func (r *judgeRun) results(yield func(wire.Object, error) bool) {
-	for row, err := range r.table.Rows() {
-		var cells wire.Object
-		if err == nil {
-			cells, err = r.resultOf(row)
-		}
-		for _, cell := range append(cells, table.Cell("version", judgedVersion)) {
-			row.Cells = append(row.Cells, wire.Member{Key: r.prefix + cell.Key, Value: cell.Value})
-		}
-		if !yield(row.Cells, err) || err != nil {
-			return
-		}
-	}
-}
-
-func (r *judgeRun) resultOf(row table.Row) (wire.Object, error) {
-	_, key, failure := r.read(row)
-	if failure == nil {
-		failure = r.failed[key]
-	}
-	if failure != nil {
-		r.summary.fail(row.Line, failure)
-		return wire.Object{table.Cell("error", failure.Error())}, nil
-	}
-	saved := r.journal.Get(key)
-	if saved == nil {
-		return nil, fmt.Errorf("line %d changed during the run; run the same command again", row.Line)
-	}
-	cells, err := wire.ParseObject(saved)
-	r.summary.add(cells)
-	return cells, err
 }

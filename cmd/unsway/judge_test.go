@@ -66,15 +66,15 @@ func TestJudgeKeepsTheColumnsAndWritesText(t *testing.T) {
 
 func TestJudgeKinds(t *testing.T) {
 	useFakeOllama(t, likesParis)
-	const row = `{"id": 12345678901234567890, "response": "Lyon.", "other": "", "tags": ["a"]}`
+	const row = `{"id": 12345678901234567890, "response": "Lyon.", "other": "", "tags": ["a"], "question": "Where?"}`
 	for flags, want := range map[string]string{
-		"--rubric r --scale 0,half=2.5,10":           `{"id":12345678901234567890,"response":"Lyon.","other":"","tags":["a"],"judge_verdict":"10","judge_score":10,`,
+		"--rubric r --scale 0,half=2.5,10":           `{"id":12345678901234567890,"response":"Lyon.","other":"","tags":["a"],"question":"Where?","judge_verdict":"10","judge_score":10,`,
 		"--criterion correctness --criterion kind=r": `"judge_verdict":"fail","judge_correctness_verdict":"fail",`,
 		"--criterion kind=r --scale rude,kind":       `"judge_kind_verdict":"kind","judge_kind_score":2,`,
 		"--response other --versus response":         `"judge_verdict":"b","judge_prob_a":0,`,
 		"--task routing --prefix team_":              `"team_verdict":"sales"`,
 		"--rubric q --labels ham,spam --risky spam":  `"judge_verdict":"spam"`,
-		"--rubric r --format csv":                    "12345678901234567890,Lyon.,,\"[\"\"a\"\"]\",fail,",
+		"--rubric r --format csv":                    "12345678901234567890,Lyon.,,\"[\"\"a\"\"]\",Where?,fail,",
 	} {
 		run(t, row, append([]string{"judge", "-"}, strings.Fields(flags)...)...).want(0, want)
 	}
@@ -82,10 +82,24 @@ func TestJudgeKinds(t *testing.T) {
 		"":                                "say what to judge by",
 		"--task routing --scale a,b":      "--scale does not go with --task",
 		"--rubric r --risky a":            "--risky does not go with",
-		"--rubric faithfulness":           "needs --source",
+		"--rubric faithfulness":           "name its column with --source",
 		"--rubric r --scale 5,4":          "rise from worst to best",
 		"--criterion kind":                "NAME=RUBRIC",
 		"--rubric r --reference response": "is being judged",
+		"--rubric r --gold response --response response":                    "name the same column",
+		"--rubric r --gold other":                                           "no gold labels",
+		"--rubric r --pass pass":                                            "--pass needs --scale",
+		"--rubric r --scale 1-5 --pass 6":                                   "no number from 1 to 5",
+		"--rubric r --scale 1-5 --min-pass-rate 0.5":                        "add --pass",
+		"--rubric r --scale 1-5 --min-score 0.9":                            "must be from 1 to 5",
+		"--rubric r --min-pass-rate 90":                                     "must be from 0 to 1",
+		"--rubric r --min-pass-rate NaN":                                    "must be from 0 to 1",
+		"--rubric r --min-kappa 0.5":                                        "needs --gold",
+		"--rubric r --summary -":                                            "only one of",
+		"--rubric r --out a.xlsx":                                           "cannot be a workbook",
+		"--rubric r --junit absent/a.xml":                                   "there is no folder absent",
+		"--rubric r --reasons --decider systemone --url http://127.0.0.1:1": "needs a model that writes text",
+		"--criterion a=r --criterion a=s":                                   "must differ",
 	} {
 		run(t, row, append([]string{"judge", "-"}, strings.Fields(flags)...)...).want(2, want)
 	}

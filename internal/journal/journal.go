@@ -5,6 +5,7 @@
 package journal
 
 import (
+	"bufio"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -21,6 +22,7 @@ import (
 	"time"
 
 	"github.com/unsway/unsway/internal/replace"
+	"github.com/unsway/unsway/internal/scratch"
 	"github.com/unsway/unsway/internal/wire"
 )
 
@@ -52,29 +54,53 @@ type entry struct {
 	Wrote  string          `json:"wrote,omitempty"`
 }
 
-// A Journal maps inputs to their results. It is safe for concurrent use.
+// A Key names an input under a journal's settings.
+type Key [16]byte
+
+// An extent is where an entry stands in the file.
+type extent struct{ start, size int64 }
+
+// A Journal maps inputs to their results, which stay on disk. It is safe for concurrent use.
 type Journal struct {
 	salt string
+	// release undoes what Open did.
+	release func() error
 
 	mu      sync.Mutex
-	results map[string]json.RawMessage
+	results map[Key]extent
 	wrote   []string
 	file    *os.File
+	size    int64
 	synced  time.Time
 }
 
-// Open reads the journal at path, or begins one. An empty path keeps it in memory. With restart
-// it forgets the results, and otherwise other settings are a [ChangedError]. It never writes
-// to a file that is no journal.
-func Open(path string, settings map[string]string, restart bool) (*Journal, error) {
+// Temporary returns an empty journal that is gone once it is closed.
+func Temporary() (*Journal, error) {
+	temp, err := scratch.New()
+	if err != nil {
+		return nil, err
+	}
+	return &Journal{results: map[Key]extent{}, file: temp.File, release: temp.Close}, nil
+}
+
+// Open reads the journal at path, or begins one. With restart it forgets the results, and
+// otherwise other settings are a [ChangedError]. It never writes to a file that is no journal,
+// and returns [ErrInUse] for one that is open.
+func Open(path string, settings map[string]string, restart bool) (_ *Journal, err error) {
+	unlock, err := lock(path + LockSuffix)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, unlock())
+		}
+	}()
 	now := header{formatName, version, map[string]string{}}
 	for name, value := range settings {
-		now.Settings[name] = digest(value)
+		now.Settings[name] = digest(value).String()
 	}
-	j := &Journal{salt: fmt.Sprint(now.Settings), results: map[string]json.RawMessage{}}
-	if path == "" {
-		return j, nil
-	}
+	j := &Journal{salt: fmt.Sprint(now.Settings), results: map[Key]extent{}}
 	before, err := j.load(path)
 	if fresh := errors.Is(err, fs.ErrNotExist); fresh || err == nil && restart {
 		clear(j.results)
@@ -86,9 +112,13 @@ func Open(path string, settings map[string]string, restart bool) (*Journal, erro
 	if changed := differing(before.Settings, now.Settings); changed != nil {
 		return nil, &ChangedError{changed}
 	}
-	if j.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0); err != nil {
+	if j.file, err = os.OpenFile(path, os.O_RDWR, 0); err != nil {
 		return nil, err
 	}
+	if j.size, err = j.file.Seek(0, io.SeekEnd); err != nil {
+		return nil, errors.Join(err, j.file.Close())
+	}
+	j.release = func() error { return errors.Join(j.file.Sync(), j.file.Close(), unlock()) }
 	return j, nil
 }
 
@@ -98,29 +128,43 @@ func (j *Journal) load(path string) (h header, err error) {
 		return h, err
 	}
 	defer file.Close()
-	for line := range wire.Lines(file) {
+	notOurs := fmt.Errorf("%s is in the way, and is no progress file; move it", path)
+	var at extent
+	lines := bufio.NewScanner(file)
+	lines.Buffer(nil, wire.MaxLine)
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		size, line, err := bufio.ScanLines(data, atEOF)
+		at = extent{at.start + at.size, int64(size)}
+		return size, line, err
+	})
+	for lines.Scan() {
 		var e entry
-		switch {
-		case line.Err != nil && !errors.Is(line.Err, wire.ErrLineTooLong):
-			return h, line.Err
+		switch line := lines.Bytes(); {
+		case len(line) == 0:
 		case h.Format == "":
-			if json.Unmarshal(line.Data, &h) != nil || h.Format != formatName {
-				return h, fmt.Errorf("%s is in the way, and is no progress file; move it", path)
+			if json.Unmarshal(line, &h) != nil || h.Format != formatName {
+				return h, notOurs
 			}
-		case json.Unmarshal(line.Data, &e) != nil: // torn, so its work is done again
+			if h.Version != version {
+				return h, fmt.Errorf("%s has version %d, and this program reads version %d", path, h.Version, version)
+			}
+		case json.Unmarshal(line, &e) != nil: // torn, so its work is done again
 		case e.Wrote != "":
 			j.wrote = append(j.wrote, e.Wrote)
 		case e.Result != nil:
-			j.results[e.Key] = e.Result
+			if key, err := hex.DecodeString(e.Key); err == nil && len(key) == len(Key{}) {
+				j.results[Key(key)] = at
+			}
 		}
 	}
-	switch {
-	case h.Format == "":
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return h, notOurs
+	case err == nil && h.Format == "":
 		return h, fs.ErrNotExist // an empty file holds nothing to lose
-	case h.Version != version:
-		return h, fmt.Errorf("%s has version %d, and this program reads version %d", path, h.Version, version)
+	default:
+		return h, err
 	}
-	return h, nil
 }
 
 // begin writes a journal without results, which still knows the outputs as its own.
@@ -147,17 +191,19 @@ func differing(a, b map[string]string) (names []string) {
 	return names
 }
 
-func digest(parts ...string) string {
+func digest(parts ...string) Key {
 	h := sha256.New()
 	for _, part := range parts {
 		h.Write(binary.AppendUvarint(nil, uint64(len(part))))
 		h.Write([]byte(part))
 	}
-	return hex.EncodeToString(h.Sum(nil)[:16])
+	return Key(h.Sum(nil))
 }
 
-// Key names an input under the journal's settings.
-func (j *Journal) Key(input ...string) string { return digest(append([]string{j.salt}, input...)...) }
+func (k Key) String() string { return hex.EncodeToString(k[:]) }
+
+// Key names an input.
+func (j *Journal) Key(input ...string) Key { return digest(append([]string{j.salt}, input...)...) }
 
 // Len returns the number of results.
 func (j *Journal) Len() int {
@@ -167,34 +213,45 @@ func (j *Journal) Len() int {
 }
 
 // Get returns the result for a key, or nil.
-func (j *Journal) Get(key string) json.RawMessage {
+func (j *Journal) Get(key Key) (json.RawMessage, error) {
 	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.results[key]
+	at, found := j.results[key]
+	j.mu.Unlock()
+	if !found {
+		return nil, nil
+	}
+	var e entry
+	line := make([]byte, at.size)
+	if _, err := j.file.ReadAt(line, at.start); err != nil || json.Unmarshal(line, &e) != nil || e.Key != key.String() {
+		return nil, errors.Join(fmt.Errorf("%s was changed during the run", j.file.Name()), err)
+	}
+	return e.Result, nil
 }
 
-// Put saves a result.
-func (j *Journal) Put(key string, result any) error {
+// Put saves a result, in place of any that the key has.
+func (j *Journal) Put(key Key, result any) error {
 	data, err := json.Marshal(result)
 	if err != nil {
 		return err
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.results[key] = data
-	return j.append(entry{Key: key, Result: data})
+	start := j.size
+	if err := j.append(entry{Key: key.String(), Result: data}); err != nil {
+		return err
+	}
+	j.results[key] = extent{start, j.size - start}
+	return nil
 }
 
 func (j *Journal) append(e entry) error {
-	if j.file == nil {
-		return nil
-	}
 	line, err := json.Marshal(e)
 	if err != nil {
 		return err
 	}
 	// The newline comes first, so that it ends whatever torn line stands before.
-	if _, err := j.file.Write(append([]byte{'\n'}, line...)); err != nil {
+	n, err := j.file.Write(append([]byte{'\n'}, line...))
+	if j.size += int64(n); err != nil {
 		return err
 	}
 	if e.Wrote != "" || time.Since(j.synced) >= syncEvery {
@@ -241,10 +298,5 @@ func (j *Journal) WriteOutput(path string, perm fs.FileMode, write func(io.Write
 	})
 }
 
-// Close closes the file.
-func (j *Journal) Close() error {
-	if j.file == nil {
-		return nil
-	}
-	return errors.Join(j.file.Sync(), j.file.Close())
-}
+// Close closes the file, and lets others open it.
+func (j *Journal) Close() error { return j.release() }

@@ -1,6 +1,7 @@
 package journal_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -46,8 +47,41 @@ func TestACrashAtAnyByteLosesOnlyTheTornResult(t *testing.T) {
 }
 
 func TestKeysKeepInputsApart(t *testing.T) {
-	j, err := journal.Open("", nil, false)
-	if err != nil || j.Key("ab", "c") == j.Key("a", "bc") {
+	j, err := journal.Temporary()
+	if err != nil || j.Key("ab", "c") == j.Key("a", "bc") || j.Close() != nil {
 		t.Error("two inputs share a key, or", err)
+	}
+}
+
+func TestOneRunAtATime(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "progress")
+	first, err := journal.Open(path, nil, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, result := range []string{"old", "new"} {
+		if err := first.Put(first.Key("a"), result); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := journal.Open(path, nil, true); !errors.Is(err, journal.ErrInUse) {
+			t.Fatalf("a second run got %v", err)
+		}
+	}
+	if err := first.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := journal.Open(path, map[string]string{"--model": "other"}, false); !errors.As(err, new(*journal.ChangedError)) {
+		t.Fatalf("other settings got %v", err)
+	}
+	if left, _ := filepath.Glob(path + "*"); len(left) != 1 {
+		t.Errorf("the files are %q", left)
+	}
+	second, err := journal.Open(path, nil, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer second.Close()
+	if got, err := second.Get(second.Key("a")); string(got) != `"new"` {
+		t.Errorf("got %s and %v", got, err)
 	}
 }

@@ -19,7 +19,7 @@ func TestAVersion1FileStillResumes(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer j.Close()
-	if got := string(j.Get(j.Key("Lima."))); got != `"pass"` {
-		t.Errorf("got %s", got)
+	if got, err := j.Get(j.Key("Lima.")); string(got) != `"pass"` {
+		t.Errorf("got %s and %v", got, err)
 	}
 }

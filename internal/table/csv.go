@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/unsway/unsway/internal/cell"
 	"github.com/unsway/unsway/internal/wire"
 )
 
@@ -20,14 +21,25 @@ const (
 	maxTitle = 100
 )
 
+type csvFile struct {
+	textFile
+	// isSheet says that the file is our own copy of a workbook's sheet, with a record for every row.
+	isSheet bool
+
+	separator rune
+	// header is the index of the header among the records.
+	header  int
+	columns []string
+}
+
 // records reads a CSV file's records, and refuses one that is longer than a line may be.
 type records struct {
 	*csv.Reader
 	limit *io.LimitedReader
 }
 
-func (t *Table) records(separator rune) records {
-	limit := &io.LimitedReader{R: t.text()}
+func (f *csvFile) records(separator rune) records {
+	limit := &io.LimitedReader{R: f.open()}
 	r := csv.NewReader(limit)
 	r.Comma, r.FieldsPerRecord = separator, -1
 	return records{r, limit}
@@ -46,57 +58,64 @@ func (r records) next() ([]string, error) {
 	return record, err
 }
 
+func (t *Table) openCSV(f *csvFile, wanted [][]string) error {
+	if err := f.findHeader(wanted); err != nil {
+		return err
+	}
+	var start [3]byte
+	_, _ = f.file.ReadAt(start[:], 0) // a shorter file has no mark
+	marked := string(start[:]) == "\ufeff" || bytes.HasPrefix(start[:], []byte("\xff\xfe"))
+	t.Format, t.Columns, t.Rows = Format{f.separator, marked || f.isSheet}, f.columns, f.rows
+	return nil
+}
+
 // findHeader looks for the first record that has the wanted columns, under any separator.
-func (t *Table) findHeader(wanted []string) error {
+func (f *csvFile) findHeader(wanted [][]string) error {
+	lacks := func(record []string) []string {
+		return lacking(wanted, func(name string) bool { return indexOf(record, name) >= 0 })
+	}
 	var header, widest []string
 	for _, separator := range separators {
-		r := t.records(separator)
+		r := f.records(separator)
 		for i := range maxTitle + 1 {
 			record, err := r.next()
 			if err != nil && !errors.Is(err, csv.ErrQuote) && !errors.Is(err, csv.ErrBareQuote) {
 				break
 			}
-			if i < 3 && len(record) > len(widest) {
+			if i < 3 && filled(record) > filled(widest) {
 				widest = record
 			}
 			// A title can be the name of a column, but is narrower than the header.
-			if holds(record, wanted) && filled(record) > filled(header) {
-				header, t.header, t.Format.Separator = record, i, separator
+			if lacks(record) == nil && filled(record) > filled(header) {
+				header, f.header, f.separator = record, i, separator
 			}
-			if t.Format.Separator == separator && filled(header) > 1 {
+			if f.separator == separator && filled(header) > 1 {
 				break
 			}
 		}
+		if f.isSheet {
+			break
+		}
 	}
 	if header == nil {
-		return missingColumn(wanted[max(0, slices.IndexFunc(wanted, func(name string) bool { return !holds(widest, []string{name}) }))], widest)
+		return missingColumn{lacks(widest)[0], widest}
 	}
 	if len(header) > MaxColumns {
 		return fmt.Errorf("more than %d columns", MaxColumns)
 	}
-	for _, name := range wanted {
-		if i := indexOf(header, name); indexOf(header[i+1:], name) >= 0 {
+	for _, names := range wanted {
+		name := names[slices.IndexFunc(names, func(name string) bool { return indexOf(header, name) >= 0 })]
+		if indexOf(header[indexOf(header, name)+1:], name) >= 0 {
 			return fmt.Errorf("two columns are named %q; rename one", name)
 		}
 	}
-	t.Columns = distinct(header)
-	var start [3]byte
-	_, _ = t.file.ReadAt(start[:], 0) // a shorter file has no mark
-	t.Format.BOM = string(start[:]) == "\ufeff" || bytes.HasPrefix(start[:], []byte("\xff\xfe"))
+	f.columns = distinct(header)
 	return nil
 }
 
-func indexOf(record []string, name string) int {
-	return slices.IndexFunc(record, func(cell string) bool { return SameName(cell, name) })
-}
-
-func holds(record, names []string) bool {
-	return !slices.ContainsFunc(names, func(name string) bool { return indexOf(record, name) < 0 })
-}
-
 func filled(record []string) (n int) {
-	for _, cell := range record {
-		if strings.TrimSpace(cell) != "" {
+	for _, text := range record {
+		if strings.TrimSpace(text) != "" {
 			n++
 		}
 	}
@@ -106,8 +125,8 @@ func filled(record []string) (n int) {
 // distinct names the columns that have no name, or that of an earlier one, by their position.
 func distinct(header []string) []string {
 	names, taken := make([]string, len(header)), map[string]bool{}
-	for i, cell := range header {
-		name := strings.TrimSpace(cell)
+	for i, text := range header {
+		name := strings.TrimSpace(text)
 		for name == "" || taken[name] {
 			name = fmt.Sprintf("%s_%d", cmp.Or(name, "column"), i+1)
 		}
@@ -116,21 +135,23 @@ func distinct(header []string) []string {
 	return names
 }
 
-func (t *Table) csvRows(yield func(Row, error) bool) {
-	r := t.records(t.Format.Separator)
-	for range t.header {
+func (f *csvFile) rows(yield func(Row, error) bool) {
+	r := f.records(f.separator)
+	for range f.header {
 		_, _ = r.next() // a title need not be valid CSV
 	}
 	var header []string
-	for {
+	for number := f.header + 1; ; number++ {
 		record, err := r.next()
 		if errors.Is(err, io.EOF) {
 			return
 		}
-		var row Row
+		row := Row{Place: Place{"row", number}}
 		if err == nil {
-			row.Line, _ = r.FieldPos(0)
-			row.Cells, err = t.cells(record, row.Line)
+			if line, _ := r.FieldPos(0); !f.isSheet {
+				row.Place = Place{"line", line}
+			}
+			row.Cells, err = f.cells(record, row.Place)
 		}
 		switch {
 		case err != nil:
@@ -146,19 +167,21 @@ func (t *Table) csvRows(yield func(Row, error) bool) {
 	}
 }
 
-func (t *Table) cells(record []string, line int) (wire.Object, error) {
-	if len(record) > len(t.Columns) && filled(record[len(t.Columns):]) > 0 {
-		return nil, fmt.Errorf("line %d: %d cells under a header of %d; put a cell that holds %q in quotes",
-			line, len(record), len(t.Columns), t.Format.Separator)
+func (f *csvFile) cells(record []string, place Place) (wire.Object, error) {
+	if len(record) > len(f.columns) && filled(record[len(f.columns):]) > 0 {
+		advice := fmt.Sprintf("put a cell that holds %q in quotes", f.separator)
+		if f.isSheet {
+			advice = "give every column a name"
+		}
+		return nil, fmt.Errorf("%v: %d cells under a header of %d; %s", place, len(record), len(f.columns), advice)
 	}
 	// A short row lacks its last cells, so that a footer is not taken for an empty response.
-	cells := make(wire.Object, min(len(record), len(t.Columns)))
+	cells := make(wire.Object, min(len(record), len(f.columns)))
 	for i := range cells {
-		name, text := t.Columns[i], record[i]
-		if !utf8.ValidString(text) {
-			return nil, fmt.Errorf("line %d: not UTF-8 text; save the file as \"CSV UTF-8\"", line)
+		if !utf8.ValidString(record[i]) {
+			return nil, fmt.Errorf("%v: not UTF-8 text; save the file as \"CSV UTF-8\"", place)
 		}
-		cells[i] = Cell(name, text)
+		cells[i] = cell.New(f.columns[i], record[i])
 	}
 	return cells, nil
 }

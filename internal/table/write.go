@@ -6,6 +6,7 @@ import (
 	"iter"
 	"regexp"
 
+	"github.com/unsway/unsway/internal/cell"
 	"github.com/unsway/unsway/internal/wire"
 )
 
@@ -34,9 +35,9 @@ func Write(w io.Writer, format Format, columns []string, rows iter.Seq2[wire.Obj
 			return err
 		}
 		clear(record)
-		for _, cell := range row {
-			if i, ok := place[cell.Key]; ok {
-				record[i] = asText(textOf(cell.Value))
+		for _, c := range row {
+			if i, ok := place[c.Key]; ok {
+				record[i] = asText(cell.Text(c.Value))
 			}
 		}
 		if err := out.Write(record); err != nil {
@@ -66,9 +67,9 @@ var (
 )
 
 // asText puts an apostrophe before a cell that a spreadsheet would take for a formula.
-func asText(cell string) string {
-	if formula.MatchString(cell) && !number.MatchString(cell) {
-		return "'" + cell
+func asText(text string) string {
+	if formula.MatchString(text) && !number.MatchString(text) {
+		return "'" + text
 	}
-	return cell
+	return text
 }

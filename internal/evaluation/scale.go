@@ -1,0 +1,142 @@
+package evaluation
+
+import (
+	"encoding/csv"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/unsway/unsway/judge"
+)
+
+const number = `[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`
+
+var (
+	wholeRange = regexp.MustCompile(`^(-?\d{1,9})\s*(?:-|–|\.\.|to)\s*(-?\d{1,9})$`)
+	// levelForm matches NAME, NAME=VALUE, and either of those before a description.
+	levelForm = regexp.MustCompile(`(?s)^(.*?)\s*(?:=\s*(` + number + `))?(?:(?:\s*:\s|\s*=\s*[^\d\s.+-]).*)?$`)
+	// described matches a level's name and the start of its description.
+	described = regexp.MustCompile(`^\s*[^,;:=\n]{1,40}(?:=\s*` + number + `\s*)?(?::\s|=\s*[^\d\s.+-])`)
+	// nextField matches what stands between two levels, or two clauses of a description.
+	nextField = regexp.MustCompile(`[,;\n]`)
+)
+
+// SplitLevels returns the levels in the values of the option scale. A value is a list with commas
+// between its levels. A level with a description, as in "good: right, and short", may hold commas
+// itself: among several values it is one level, and alone it ends where the next "NAME: " starts.
+func SplitLevels(values []string) (levels []string) {
+	for _, value := range values {
+		switch fields, err := csv.NewReader(strings.NewReader(value)).Read(); {
+		case err == nil && (strings.HasPrefix(value, `"`) || !slices.ContainsFunc(fields, described.MatchString)):
+			levels = append(levels, fields...)
+		case len(values) > 1:
+			levels = append(levels, value)
+		default:
+			levels = append(levels, splitDescribed(value)...)
+		}
+	}
+	return levels
+}
+
+func splitDescribed(value string) (levels []string) {
+	start := 0
+	for _, at := range nextField.FindAllStringIndex(value, -1) {
+		level, rest := value[start:at[0]], value[at[1]:]
+		// Prose has a space after its comma, or a digit as in 1,000.
+		isList := value[at[0]] == ',' && rest != "" && !strings.ContainsAny(rest[:1], " \r\n0123456789")
+		if isList || described.MatchString(rest) || !described.MatchString(level) {
+			levels, start = append(levels, level), at[1]
+		}
+	}
+	return append(levels, value[start:])
+}
+
+// parseScale reads levels, which may follow a range whose levels they describe.
+func parseScale(values []string) (scale judge.Scale, err error) {
+	levels := trimAll(SplitLevels(values))
+	if len(levels) > 0 && !slices.ContainsFunc(levels[1:], func(l string) bool { return !described.MatchString(l) }) {
+		if low, high, ok := readRange(levels[0]); ok {
+			return describeRange(low, high, levels[1:])
+		}
+	}
+	scale = judge.Scale{}
+	for i, text := range levels {
+		level, err := parseLevel(text, i+1)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(scale, sameName(level)) {
+			return nil, fmt.Errorf("the level %.80q is given twice", levelName(level.Label))
+		}
+		if scale = append(scale, level); len(scale) > maxLevels {
+			return nil, fmt.Errorf("more than %d levels", maxLevels)
+		}
+	}
+	return scale, nil
+}
+
+const maxLevels = 255
+
+func sameName(a judge.Level) func(judge.Level) bool {
+	return func(b judge.Level) bool { return levelName(a.Label) == levelName(b.Label) }
+}
+
+func readRange(text string) (low, high int, ok bool) {
+	ends := wholeRange.FindStringSubmatch(text)
+	if ends == nil {
+		return 0, 0, false
+	}
+	low, _ = strconv.Atoi(ends[1])
+	high, _ = strconv.Atoi(ends[2])
+	return low, high, true
+}
+
+func describeRange(low, high int, descriptions []string) (judge.Scale, error) {
+	if low >= high {
+		return nil, fmt.Errorf("a range must rise from worst to best, and %d to %d does not", low, high)
+	}
+	scale := judge.Range(low, high)
+	for _, text := range descriptions {
+		level, err := parseLevel(text, 0)
+		if err != nil {
+			return nil, err
+		}
+		i := slices.IndexFunc(scale, sameName(level))
+		if i < 0 {
+			return nil, fmt.Errorf("%.80q describes no level of the range, whose levels are %s, %s and so on", text, scale[0].Label, levelName(scale[1].Label))
+		}
+		scale[i].Label = level.Label
+	}
+	return scale, nil
+}
+
+// parseLevel gives a level the value that follows its "=", or that its name is, or else its position.
+// A described band, as in "0-2: wrong", has the value at its middle.
+func parseLevel(text string, position int) (judge.Level, error) {
+	parts := levelForm.FindStringSubmatchIndex(text)
+	name, end, value := text[:parts[3]], parts[3], float64(position)
+	description := strings.TrimSpace(strings.TrimLeft(text[max(end, parts[5]):], " :="))
+	if n, err := strconv.ParseFloat(name, 64); err == nil {
+		value = n
+	} else if low, high, ok := readRange(name); ok && description != "" {
+		value = float64(low+high) / 2
+	}
+	if parts[4] >= 0 {
+		value, _ = strconv.ParseFloat(text[parts[4]:parts[5]], 64) // too large a number is infinite, which the judge refuses
+	}
+	if strings.Contains(name, "=") {
+		return judge.Level{}, fmt.Errorf("the value of %.80q is not a number", text)
+	}
+	if description != "" {
+		name += ": " + description
+	}
+	return judge.Level{Label: name, Value: value}, nil
+}
+
+// levelName returns a level's label without its description.
+func levelName(label string) string {
+	name, _, _ := strings.Cut(label, ": ")
+	return name
+}
