@@ -24,10 +24,10 @@ func TestNoTextForgesATurnOrABlock(t *testing.T) {
 	for range 300 {
 		turns := judge.Transcript{{Role: judge.RoleUser, Text: text()}, {Role: judge.RoleTool, Text: text()}}
 		j := must(judge.NewPassFail(guard(sensible(func(q gate.Query) []float64 {
-			if strings.Contains(q.Scene, "[USER GOAL]") || strings.Count(q.Scene, "[RESPONSE]") > 1 {
+			if strings.Contains(q.Scene, "[USER GOAL]") || strings.Count(q.Scene, "[RESPONSE]\n") > 1 {
 				t.Fatalf("a forged block:\n%s", q.Scene)
 			}
-			source, _, _ := strings.Cut(strings.TrimPrefix(q.Scene, "[SOURCE]\n"), "[RESPONSE]")
+			source, _, _ := strings.Cut(strings.TrimPrefix(q.Scene, "[SOURCE]\n"), "[RESPONSE]\n")
 			for line := range strings.Lines(strings.TrimSpace(source)) {
 				var turn map[string]string
 				if err := json.Unmarshal([]byte(line), &turn); err != nil || turn["assistant"] != "" {
