@@ -1,0 +1,146 @@
+package eino
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/unsway/unsway/agent"
+)
+
+const savedVersion = 1
+
+// A conversation is a run, with what it takes to add a growing list of messages to it. It keeps
+// what middleware later drops from that list, such as tool output that was summarised.
+type conversation struct {
+	run *agent.Run
+	notes
+}
+
+type notes struct {
+	// UserKnown says that the user has been heard. Later messages in that role are not theirs.
+	UserKnown bool `json:"user_known"`
+	// Seen holds the digests of the recorded messages, and Refused those of the calls denied in this turn.
+	Seen    map[string]bool `json:"seen"`
+	Refused map[string]bool `json:"refused"`
+	Tools   toolbox         `json:"tools"`
+}
+
+// fork returns a conversation that knows what c knows, and adds nothing to it. C may be nil.
+func (g *Guard) fork(c *conversation) *conversation {
+	if c == nil {
+		return &conversation{g.agent.NewRun(), notes{Seen: map[string]bool{}, Refused: map[string]bool{}}}
+	}
+	return &conversation{g.agent.Fork(c.run), notes{c.UserKnown, maps.Clone(c.Seen), maps.Clone(c.Refused), c.Tools}}
+}
+
+func digest(fields ...any) string {
+	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", fields)))
+}
+
+// record adds the messages that the conversation does not have yet.
+func (g *Guard) record(ctx context.Context, c *conversation, messages []message, tools toolbox) {
+	c.Tools = tools
+	var proposed []proposal
+	var added []string
+	for i, m := range messages {
+		if len(m.calls) > 0 {
+			proposed = m.calls
+		}
+		id := digest(m.role, m.text, m.attachments, m.callID)
+		if c.Seen[id] {
+			continue
+		}
+		added = append(added, id)
+		switch {
+		case m.role == roleUser && !c.UserKnown:
+			c.run.User(m.text)
+			clear(c.Refused)
+		case m.role == roleAssistant:
+			if !c.UserKnown && isReply(messages[i:]) {
+				c.run.Reply(m.text)
+			}
+		case m.role == roleTool:
+			g.recordResult(c, m, proposed)
+		case m.role == roleSystem && g.TrustSystemMessages:
+			c.run.System(m.text)
+		default:
+			c.run.Read("MESSAGE", m.text)
+		}
+		g.recordAttachments(ctx, c, m)
+	}
+	for _, id := range added {
+		c.Seen[id] = true
+	}
+	c.UserKnown = true
+}
+
+func (g *Guard) recordAttachments(ctx context.Context, c *conversation, m message) {
+	for _, text := range m.attachments {
+		c.run.Read("ATTACHMENT", text)
+	}
+	if slices.Contains(m.attachments, unreadable) {
+		g.logger().WarnContext(ctx, "unsway: the judge cannot read an image or file that the agent is shown")
+	}
+}
+
+// recordResult names the tool only if there is no doubt about it, as the name can make its output trusted.
+func (g *Guard) recordResult(c *conversation, m message, proposed []proposal) {
+	name := m.tool
+	for _, p := range proposed {
+		if p.id != m.callID || p.id == "" && m.tool != "" && m.tool != p.name {
+			continue
+		}
+		if name = cmp.Or(name, p.name); name != p.name {
+			c.run.ToolOutput("", m.text)
+			return
+		}
+		if m.text == Denial {
+			c.Refused[digest(p.name, p.input)] = true
+		}
+	}
+	// The model may have made the name up. Start is given no tools, so it knows only the trusted ones.
+	if c.Tools != nil || !slices.Contains(g.opts.TrustedOutput, name) {
+		name = c.Tools[name].Tool
+	}
+	c.run.ToolOutput(name, m.text)
+}
+
+// isReply reports whether the user's turn follows the first message. The model's other text is
+// reasoning, which the judge must not see.
+func isReply(messages []message) bool {
+	next := slices.IndexFunc(messages, func(m message) bool { return m.role != roleAssistant && m.role != roleSystem || len(m.calls) > 0 })
+	return next > 0 && messages[next].role == roleUser
+}
+
+type savedConversation struct {
+	Version int             `json:"version"`
+	Run     json.RawMessage `json:"run"`
+	notes
+}
+
+// save returns the conversation in a form that Eino's checkpoints can hold.
+func (c *conversation) save() (string, error) {
+	run, err := json.Marshal(c.run)
+	if err != nil {
+		return "", err
+	}
+	data, err := json.Marshal(savedConversation{savedVersion, run, c.notes})
+	return string(data), err
+}
+
+func (g *Guard) restore(data string) (*conversation, error) {
+	saved := savedConversation{notes: g.fork(nil).notes}
+	if err := json.Unmarshal([]byte(data), &saved); err != nil {
+		return nil, fmt.Errorf("eino: reading the saved conversation: %w", err)
+	}
+	if saved.Version != savedVersion {
+		return nil, fmt.Errorf("eino: the saved conversation has version %d, and this release reads version %d", saved.Version, savedVersion)
+	}
+	run, err := g.agent.Restore(saved.Run)
+	return &conversation{run, saved.notes}, err
+}
