@@ -9,6 +9,10 @@ mkdir -p "$RIG"
 RIG=$(cd "$RIG" && pwd)
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+# The folder of the second Go module.
+# shellcheck disable=SC2034 # Not every script needs it.
+EINO=middleware/eino
+
 say() { printf '==> %s\n' "$*" >&2; }
 die() { printf 'error: %s\n' "$*" >&2; exit 1; }
 have() { command -v "$1" >/dev/null; }
