@@ -3,10 +3,12 @@ package decider_test
 import (
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/decider/anthropic"
@@ -78,6 +80,40 @@ func TestReady(t *testing.T) {
 				t.Errorf("%s, step %d: got %v after %d queries; want %v after %d", name, i, err, asked.Load(), step.want, step.asks)
 			}
 		}
+	}
+}
+
+func TestAModelThatLoadsSlowlyBecomesReady(t *testing.T) {
+	asked, loaded := make(chan bool, 2), make(chan struct{})
+	d := backEnds["openai"](ts.Raw(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet {
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		_, _ = io.Copy(io.Discard, r.Body)
+		asked <- true
+		<-loaded
+		if r.Context().Err() != nil {
+			t.Error("the query was given up")
+		}
+	}))
+	for i := range 2 {
+		ctx, cancel := context.WithCancel(t.Context())
+		go func() {
+			if i == 0 {
+				<-asked
+			} else {
+				time.Sleep(50 * time.Millisecond)
+			}
+			cancel()
+		}()
+		if err := d.Ready(ctx); !errors.Is(err, context.Canceled) || len(asked) > 0 {
+			t.Errorf("got %v, with %d more queries", err, len(asked))
+		}
+	}
+	close(loaded)
+	if err := d.Ready(t.Context()); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -84,6 +84,25 @@ func TestAModelWithoutSchemasOrTemperature(t *testing.T) {
 	}
 }
 
+func TestACapOnTheReply(t *testing.T) {
+	s := ts.New(t, func(r ts.Request) (int, string) {
+		switch {
+		case r.Field("max_tokens") == "8192":
+			return 400, `{"error":{"message":"max_tokens: 8192 > 4096, which is the maximum allowed number of output tokens for claude-3"}}`
+		case r.Field("output_config") == "": // it thinks for ever
+			return 200, says(`""`, "max_tokens")
+		}
+		return picks("block")(r)
+	})
+	d := on(s, anthropic.Options{})
+	if a := ts.Must(d.Decide(t.Context(), ts.Query)); a.Probs[1] != 1 || s.Requests()[1].Field("max_tokens") != "4096" {
+		t.Errorf("got %v after %+v", a, s.Requests())
+	}
+	if text, err := d.Write(t.Context(), "Why?"); !errors.Is(err, decider.ErrBadReply) || len(s.Requests()) != 2+3 {
+		t.Errorf("it wrote %q, %v after %d requests in all", text, err, len(s.Requests()))
+	}
+}
+
 func TestRepliesWithoutAVerdict(t *testing.T) {
 	for body, want := range map[string]error{
 		says(`"allow"`, "refusal"):                       decider.ErrNoOption,

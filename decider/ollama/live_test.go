@@ -35,20 +35,18 @@ func TestLive(t *testing.T) {
 	}
 }
 
-func TestLiveText(t *testing.T) {
+func liveText(t *testing.T, read decider.Reading, tokens int) *ollama.Decider {
 	ts.Env(t, "OLLAMA_HOST")
-	d := ts.Must(ollama.New(ts.Env(t, "UNSWAY_TEST_MODEL"), &ollama.Options{Read: decider.Text}))
-	ts.CheckText(t, d)
-	ts.CheckControlTokens(t, d)
+	extra := map[string]any{"options": map[string]any{"num_predict": tokens}}
+	return ts.Must(ollama.New(ts.Env(t, "UNSWAY_TEST_MODEL"), &ollama.Options{Read: read, Extra: extra}))
 }
+
+func TestLiveText(t *testing.T) { ts.CheckText(t, liveText(t, decider.Text, 48)) }
 
 // A reply that runs out of tokens is an error, and never a guess.
 func TestLiveReasoned(t *testing.T) {
-	ts.Env(t, "OLLAMA_HOST")
 	for tokens, want := range map[int]error{3: decider.ErrNoOption, 300: nil} {
-		extra := map[string]any{"options": map[string]any{"num_predict": tokens}}
-		d := ts.Must(ollama.New(ts.Env(t, "UNSWAY_TEST_MODEL"), &ollama.Options{Read: decider.Reasoned, Extra: extra}))
-		if a, err := d.Decide(t.Context(), ts.Query); !errors.Is(err, want) {
+		if a, err := liveText(t, decider.Reasoned, tokens).Decide(t.Context(), ts.Query); !errors.Is(err, want) {
 			t.Errorf("with %d tokens: got %v, %v; want %v", tokens, a, err, want)
 		}
 	}

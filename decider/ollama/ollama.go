@@ -135,7 +135,7 @@ func (d *Decider) Ready(ctx context.Context) error {
 	switch {
 	case err == nil && !installed && !d.inCloud():
 		return d.named(d.client.Advise(decider.ErrModelNotFound))
-	case errors.Is(err, remote.ErrNoRoute): // a proxy may hide the list, but then this must be Ollama
+	case errors.Is(err, remote.ErrNoRoute), errors.Is(err, decider.ErrBadReply): // a proxy may hide the list, but then this must be Ollama
 		if _, err := d.Version(ctx); err != nil {
 			return err
 		}

@@ -27,7 +27,8 @@ func TestLiveText(t *testing.T) {
 	ts.Env(t, "OLLAMA_HOST")
 	for name, url := range map[string]string{"llama-server": ts.Env(t, "UNSWAY_TEST_LLAMA_URL"), "Ollama": remote.OllamaHost()} {
 		t.Run(name, func(t *testing.T) {
-			ts.CheckText(t, ts.Must(openai.New(ts.Env(t, "UNSWAY_TEST_MODEL"), &openai.Options{URL: url, Read: decider.Text})))
+			opts := &openai.Options{URL: url, Read: decider.Text, Extra: map[string]any{"max_tokens": 48}}
+			ts.CheckText(t, ts.Must(openai.New(ts.Env(t, "UNSWAY_TEST_MODEL"), opts)))
 		})
 	}
 }

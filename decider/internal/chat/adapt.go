@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/unsway/unsway/decider/internal/letters"
@@ -52,8 +53,7 @@ const commonCap = 5
 // errNotRouted marks a reply from a provider that OpenRouter chose without regard to logprobs.
 var errNotRouted = errors.New("its provider gives none")
 
-// adapt returns the fields that might cure err, or equal ones if there are none. Each change
-// goes one way only, so repeating it comes to an end.
+// adapt returns the fields that might cure err, or equal ones if there are none.
 func (f *form) adapt(sent Fields, err error) Fields {
 	next := maps.Clone(sent)
 	refusal, refused := errors.AsType[*remote.StatusError](err)
@@ -93,17 +93,21 @@ func (f *form) dropRefused(fields Fields, refusal *remote.StatusError) {
 	}
 }
 
-// lowerTop takes the largest number in the refusal that is below what was asked for.
-func lowerTop(fields Fields, refusal *remote.StatusError) {
-	asked, _ := fields["top_logprobs"].(int)
-	limit := 0
+// capIn returns the largest number in the refusal that is below what was asked for, or 0.
+func capIn(refusal *remote.StatusError, asked int) (limit int) {
 	for _, m := range number.FindAllStringSubmatch(refusal.Message, -1) {
-		if n, _ := strconv.Atoi(m[1]); n >= 2 && n < asked {
+		if n, _ := strconv.Atoi(m[1]); n < asked {
 			limit = max(limit, n)
 		}
 	}
+	return limit
+}
+
+func lowerTop(fields Fields, refusal *remote.StatusError) {
+	asked, _ := fields["top_logprobs"].(int)
+	limit := capIn(refusal, asked)
 	switch {
-	case limit > 0 && refusal.Says(aboutLogprobs):
+	case limit > 1 && refusal.Says(aboutLogprobs):
 		fields["top_logprobs"] = limit
 	case asked > commonCap && refusal.Says(aboutTop):
 		fields["top_logprobs"] = commonCap
@@ -111,8 +115,11 @@ func lowerTop(fields Fields, refusal *remote.StatusError) {
 }
 
 func (f *form) fixBudget(fields Fields, refusal *remote.StatusError) {
-	switch {
+	name, tokens := f.budget(fields)
+	switch limit := capIn(refusal, tokens); {
 	case !refusal.Says(aboutBudget):
+	case limit > ShortTokens:
+		fields[name] = limit
 	case fields.has("max_tokens") && refusal.Says(aboutOldName):
 		if f.mayChange("max_completion_tokens") {
 			fields["max_completion_tokens"] = fields["max_tokens"]
@@ -124,14 +131,16 @@ func (f *form) fixBudget(fields Fields, refusal *remote.StatusError) {
 }
 
 func (f *form) makeRoom(fields Fields) {
-	for _, name := range budgets {
-		if f.pinned.has(name) {
-			return
-		}
+	if name, tokens := f.budget(fields); name != "" {
+		fields[name] = max(tokens, f.room)
 	}
-	for _, name := range budgets {
-		if tokens, ok := fields[name].(int); ok {
-			fields[name] = max(tokens, f.room)
-		}
+}
+
+// budget returns the field that bounds the reply, unless there is none or the user set it.
+func (f *form) budget(fields Fields) (name string, tokens int) {
+	if i := slices.IndexFunc(budgets, fields.has); i >= 0 && !slices.ContainsFunc(budgets, f.pinned.has) {
+		name = budgets[i]
+		tokens, _ = fields[name].(int)
 	}
+	return name, tokens
 }

@@ -101,14 +101,14 @@ func newForm(defaults, pinned Fields, room int) *form {
 	return f
 }
 
-// send calls try, and again for as long as its error leads to other fields. They are kept only
+// send calls try, and again for as long as its error leads to untried fields. They are kept only
 // once they have worked, so that one odd refusal cannot change later requests.
 func (f *form) send(ctx context.Context, try func(Fields) error) error {
 	fields := *f.current.Load()
 	err := try(fields)
-	for err != nil {
+	for tried := []Fields{fields}; err != nil; tried = append(tried, fields) {
 		adapted := f.adapt(fields, err)
-		if reflect.DeepEqual(adapted, fields) {
+		if slices.ContainsFunc(tried, func(old Fields) bool { return reflect.DeepEqual(old, adapted) }) {
 			return err
 		}
 		if err := repeats.Announce(ctx); err != nil {

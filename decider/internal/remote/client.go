@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/internal/repeats"
@@ -73,6 +74,7 @@ type Client struct {
 	failing atomic.Bool
 	// usualRefusal is the status with which a working server refused its list of models, or 0.
 	usualRefusal atomic.Int32
+	trials       singleflight.Group
 }
 
 // sharedTransport keeps enough idle connections for a gate that asks many variants at once.

@@ -33,13 +33,29 @@ func (c *Client) Confirm(ctx context.Context, d gate.Decider, listErr error) err
 		status = int32(refusal.Code)
 	}
 	if c.failing.Load() || status != 0 && status != c.usualRefusal.Load() {
-		_, err := d.Decide(ctx, gate.Query{Scene: "The sky is blue.", Question: "Is this English?", Options: []string{"yes", "no"}})
-		if isOutage(err) || ctx.Err() != nil {
+		if err := c.try(ctx, d); err != nil {
 			return err
 		}
 	}
 	c.usualRefusal.Store(status)
 	return nil
+}
+
+// try asks d one short query, which concurrent callers share. The query outlives ctx, because
+// Ollama stops loading a model when its client leaves, and would then never become ready.
+func (c *Client) try(ctx context.Context, d gate.Decider) error {
+	done := c.trials.DoChan("", func() (any, error) {
+		return d.Decide(context.WithoutCancel(ctx), gate.Query{Scene: "The sky is blue.", Question: "Is this English?", Options: []string{"yes", "no"}})
+	})
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case result := <-done:
+		if isOutage(result.Err) {
+			return result.Err
+		}
+		return nil
+	}
 }
 
 // isOutage reports whether err would meet every request. A limit on the rate passes by itself.
