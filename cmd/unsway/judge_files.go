@@ -37,9 +37,13 @@ func (f *judgeFlags) checkFiles(cmd *cobra.Command, input string) error {
 	}
 	type use struct{ name, path string }
 	uses := []use{{"the input file", input}}
-	for _, name := range strings.Fields("config prompt calibration cache log") {
-		if flag := cmd.Flag(name); flag != nil && flag.Value.String() != "" {
-			uses = append(uses, use{"the file of --" + name, flag.Value.String()})
+	if input == "-" {
+		uses[0].path = "/dev/stdin"
+	}
+	for _, other := range fileFlags {
+		isOwn := slices.Contains([]string{"out", "summary", "junit"}, other.name)
+		if flag := cmd.Flag(other.name); flag != nil && flag.Value.String() != "" && !isOwn {
+			uses = append(uses, use{"the file of --" + other.name, flag.Value.String()})
 		}
 	}
 	claim := func(name string, paths ...string) error {

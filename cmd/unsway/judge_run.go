@@ -48,7 +48,7 @@ type judgeRun struct {
 }
 
 func (r *judgeRun) chooseColumns() (err error) {
-	r.columns, err = r.judge.Choose(r.table, r.gold)
+	r.columns, err = r.judge.Choose(evaluation.Header{Columns: r.table.Columns, Has: r.table.Has, Filled: r.table.Filled}, r.gold)
 	if lack, ok := errors.AsType[evaluation.LackError](err); ok {
 		return fmt.Errorf(`%w: name its column with --%s, or give --%[2]s "" to judge without one; the columns are %.40q`,
 			err, lack.Role, r.table.Columns[:min(len(r.table.Columns), 30)])

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/unsway/unsway/internal/cell"
 )
@@ -88,7 +89,7 @@ func (j *Judge) Wanted() (wanted [][]string) {
 	named := j.named()
 	if named[Response] == "" && named[Messages] == "" {
 		// Ragas keeps a conversation where it otherwise keeps the question.
-		wanted = append(wanted, slices.Concat([]string{string(Response)}, namesOf(Response), namesOf(Messages), []string{"user_input"}))
+		wanted = append(wanted, slices.Concat([]string{string(Response)}, namesOf(Response), namesOf(Messages), []string{"user_input", promptfooReason}))
 	}
 	for _, role := range Roles {
 		if named[role] != "" {
@@ -99,13 +100,29 @@ func (j *Judge) Wanted() (wanted [][]string) {
 }
 
 // A Header tells which columns there are, and which of those are not empty throughout.
-type Header interface {
-	Has(column string) bool
-	Filled(column string) bool
+type Header struct {
+	Columns []string
+	// Has and Filled also take a path into a column that holds objects.
+	Has, Filled func(column string) bool
+}
+
+// promptfoo's CSV has this column, and one for each model and prompt with a name like "[model] prompt".
+const promptfooReason = "Grader Reason"
+
+func (h Header) promptfooOutputs() []string {
+	if !h.Has(promptfooReason) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(h.Columns), func(name string) bool { return !strings.HasPrefix(name, "[") })
 }
 
 // Columns names the column of each role that the judge reads.
 type Columns map[Role]string
+
+// holds reports whether inner names the column outer, or a key inside it.
+func holds(outer, inner string) bool {
+	return cell.SameName(outer, inner) || strings.HasPrefix(strings.ToLower(inner), strings.ToLower(outer)+".")
+}
 
 // Choose finds the columns that the user did not name, and refuses a rubric that lacks its input.
 // It never takes the column kept, which holds labels that the model must not see.
@@ -116,9 +133,9 @@ func (j *Judge) Choose(h Header, kept string) (Columns, error) {
 		for _, role := range Roles {
 			switch name := named[role]; {
 			case name == "" || role.Trusted() != trusted:
-			case cell.SameName(name, kept):
+			case holds(name, kept):
 				return fmt.Errorf("%s and %s name the same column", j.spec.Spell(string(role)), j.spec.Spell("gold"))
-			case trusted && slices.ContainsFunc(Roles, func(r Role) bool { return !r.Trusted() && cell.SameName(chosen[r], name) }):
+			case trusted && slices.ContainsFunc(Roles, func(r Role) bool { return !r.Trusted() && holds(name, chosen[r]) }):
 				// The judged text must not come back as trusted.
 				return fmt.Errorf("%s names a column that is being judged", j.spec.Spell(string(role)))
 			default:
@@ -132,11 +149,17 @@ func (j *Judge) Choose(h Header, kept string) (Columns, error) {
 			return
 		}
 		for _, n := range usualNames[role] {
-			if has(n.column) && indexFold(taken, n.column) < 0 && (n.with == "" || h.Has(n.with)) &&
+			isTaken := slices.ContainsFunc(taken, func(other string) bool { return holds(n.column, other) })
+			if has(n.column) && !isTaken && (n.with == "" || h.Has(n.with)) &&
 				(n.without == "" || !h.Has(n.without)) && (!n.ifNeeded || j.needs(role)) {
 				chosen[role], taken = n.column, append(taken, n.column)
 				return
 			}
+		}
+	}
+	if outputs := h.promptfooOutputs(); len(outputs) > 0 && named[Response]+named[Messages] == "" {
+		if named[Response] = outputs[0]; len(outputs) > 1 {
+			return nil, j.spec.errorf("choose one of the columns %.200q with {response}", outputs)
 		}
 	}
 	if err := take(false); err != nil {
@@ -161,7 +184,7 @@ func (j *Judge) Choose(h Header, kept string) (Columns, error) {
 		}
 	}
 	if chosen[Messages] == "" && chosen[Response] == "" {
-		return nil, j.spec.errorf("there is nothing to judge; name the column with {response} or {messages}")
+		return nil, j.spec.errorf("there is nothing to judge; give {response} or {messages}")
 	}
 	return chosen, j.checkNeeds(func(role Role) bool { return chosen[role] != "" })
 }

@@ -33,7 +33,7 @@ func judgeFirst(j *evaluation.Judge, file string) (r evaluation.Result, err erro
 	if err != nil {
 		return r, err
 	}
-	columns, err := j.Choose(tab, "")
+	columns, err := j.Choose(evaluation.Header{Columns: tab.Columns, Has: tab.Has, Filled: tab.Filled}, "")
 	if err != nil {
 		return r, err
 	}
@@ -77,9 +77,11 @@ func TestOtherToolsColumns(t *testing.T) {
 		"Inspect":          {`{"input":"Q","target":"R","output":{"completion":"A"},"messages":[{"role":"user","content":"Q"}]}`, goal + reference + response},
 		"Inspect's turns":  {`{"input":[{"role":"user","content":"Q"}],"target":"R","output":{"completion":"A"}}`, reference + `[SOURCE] {"user": "Q"} ` + response},
 		"promptfoo":        {`{"prompt":{"raw":"Say Q"},"response":{"output":"A"},"vars":{"question":"Q","reference":"R"}}`, reference + `[SOURCE] {"user": "Say Q"} ` + response},
+		"promptfoo as CSV": {"question,[m] Say {{question}},Status,Grader Reason\nQ,A,PASS,", goal + response},
+		"two models": {"question,[m] p,Grader Reason,[n] p,Grader Reason\nQ,A,,B,", `error: choose one of the columns ["[m] p" "[n] p"] with --response`},
 		"flat":             {"prompt,output,expected\nQ,A,R", goal + reference + response},
 		"a label, no more": {"question,response,target,context\nQ,A,1,x", goal + response},
-		"a gold answer":    {"question,answer,prediction\nQ,R,A", "error: there is nothing to judge; name the column with --response or --messages"},
+		"a gold answer":    {"question,answer,prediction\nQ,R,A", "error: there is nothing to judge; give --response or --messages"},
 	} {
 		if got := scene(correctness, test[0]); got != test[1] {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, test[1])
@@ -110,6 +112,7 @@ func TestARubricThatLacksItsInput(t *testing.T) {
 		{evaluation.Spec{Columns: columns{evaluation.Versus: "other"}}, bare, "needs a question"},
 		{evaluation.Spec{Rubric: "correctness", Columns: columns{evaluation.Question: ""}}, bare, "[RESPONSE] A"},
 		{evaluation.Spec{Rubric: "correctness", Columns: columns{evaluation.Question: "task"}}, bare, "[USER GOAL] Q"},
+		{evaluation.Spec{Rubric: "correctness", Columns: columns{evaluation.Response: "input.text"}}, `{"input":{"text":"A"}}`, "needs a question"},
 		{correctness, "question,response\n,A\nQ,A", "needs a question"},
 		{evaluation.Spec{Rubric: "faithfulness"}, `{"response":"A","retrieval_context":null,"context":["C"]}`, "[SOURCE] C"},
 	} {

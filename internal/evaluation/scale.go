@@ -11,6 +11,12 @@ import (
 	"github.com/unsway/unsway/judge"
 )
 
+// The most levels and bytes that a scale can have.
+const (
+	maxLevels = 255
+	maxScale  = 64 << 10
+)
+
 const number = `[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`
 
 var (
@@ -18,7 +24,7 @@ var (
 	// levelForm matches NAME, NAME=VALUE, and either of those before a description.
 	levelForm = regexp.MustCompile(`(?s)^(.*?)\s*(?:=\s*(` + number + `))?(?:(?:\s*:\s|\s*=\s*[^\d\s.+-]).*)?$`)
 	// described matches a level's name and the start of its description.
-	described = regexp.MustCompile(`^\s*[^,;:=\n]{1,40}(?:=\s*` + number + `\s*)?(?::\s|=\s*[^\d\s.+-])`)
+	described = regexp.MustCompile(`^\s{0,40}[^,;:=\n]{1,40}(?:=\s*` + number + `\s*)?(?::\s|=\s*[^\d\s.+-])`)
 	// nextField matches what stands between two levels, or two clauses of a description.
 	nextField = regexp.MustCompile(`[,;\n]`)
 )
@@ -41,13 +47,13 @@ func SplitLevels(values []string) (levels []string) {
 }
 
 func splitDescribed(value string) (levels []string) {
-	start := 0
+	start, inDescription := 0, described.MatchString(value)
 	for _, at := range nextField.FindAllStringIndex(value, -1) {
-		level, rest := value[start:at[0]], value[at[1]:]
+		rest := value[at[1]:]
 		// Prose has a space after its comma, or a digit as in 1,000.
 		isList := value[at[0]] == ',' && rest != "" && !strings.ContainsAny(rest[:1], " \r\n0123456789")
-		if isList || described.MatchString(rest) || !described.MatchString(level) {
-			levels, start = append(levels, level), at[1]
+		if next := described.MatchString(rest); isList || next || !inDescription {
+			levels, start, inDescription = append(levels, value[start:at[0]]), at[1], next
 		}
 	}
 	return append(levels, value[start:])
@@ -55,6 +61,9 @@ func splitDescribed(value string) (levels []string) {
 
 // parseScale reads levels, which may follow a range whose levels they describe.
 func parseScale(values []string) (scale judge.Scale, err error) {
+	if len(strings.Join(values, "")) > maxScale {
+		return nil, fmt.Errorf("longer than the limit of %d KiB", maxScale>>10)
+	}
 	levels := trimAll(SplitLevels(values))
 	if len(levels) > 0 && !slices.ContainsFunc(levels[1:], func(l string) bool { return !described.MatchString(l) }) {
 		if low, high, ok := readRange(levels[0]); ok {
@@ -76,8 +85,6 @@ func parseScale(values []string) (scale judge.Scale, err error) {
 	}
 	return scale, nil
 }
-
-const maxLevels = 255
 
 func sameName(a judge.Level) func(judge.Level) bool {
 	return func(b judge.Level) bool { return levelName(a.Label) == levelName(b.Label) }

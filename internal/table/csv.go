@@ -104,8 +104,7 @@ func (f *csvFile) findHeader(wanted [][]string) error {
 		return fmt.Errorf("more than %d columns", MaxColumns)
 	}
 	for _, names := range wanted {
-		name := names[slices.IndexFunc(names, func(name string) bool { return indexOf(header, name) >= 0 })]
-		if indexOf(header[indexOf(header, name)+1:], name) >= 0 {
+		if name := names[0]; indexOf(header[indexOf(header, name)+1:], name) >= 0 {
 			return fmt.Errorf("two columns are named %q; rename one", name)
 		}
 	}
