@@ -94,11 +94,14 @@ func New(g *gate.Gate, opts Options) (*Proxy, error) {
 			return approved, cmp.Or(err, late)
 		}
 	}
-	p := &Proxy{opts: opts}
-	var errs [3]error
-	p.upstream, errs[0] = parseUpstream(opts.Upstream)
-	p.guard, errs[1] = agent.New(g, opts.Agent)
-	p.service, errs[2] = service.New(service.Options{
+	upstream, err := parseURL(opts.Upstream)
+	if err != nil {
+		return nil, fmt.Errorf("proxy: the upstream %w", err)
+	}
+	p := &Proxy{opts: opts, upstream: upstream}
+	var errs [2]error
+	p.guard, errs[0] = agent.New(g, opts.Agent)
+	p.service, errs[1] = service.New(service.Options{
 		Token: opts.Token, TokenHeaders: []string{TokenHeader, "X-Api-Key"},
 		MaxBody: opts.MaxBody, MaxActive: opts.MaxActive, MaxQueue: cmp.Or(opts.MaxQueue, DefaultMaxQueue),
 		Timeout: opts.Timeout, ExtraTime: opts.ReplyTimeout, Ready: opts.Ready, Metrics: opts.Metrics, MeterProvider: opts.MeterProvider,
@@ -111,14 +114,14 @@ func New(g *gate.Gate, opts Options) (*Proxy, error) {
 	return p, nil
 }
 
-// parseUpstream leaves the URL out of its errors, since it may hold a key.
-func parseUpstream(text string) (*url.URL, error) {
+// parseURL leaves the URL out of its errors, since it may hold a key.
+func parseURL(text string) (*url.URL, error) {
 	u, err := url.Parse(text)
 	switch {
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "":
-		return nil, errors.New("the upstream must be a URL such as https://api.openai.com or http://127.0.0.1:11434")
+		return nil, errors.New("must be a URL that begins with http:// or https://")
 	case u.User != nil:
-		return nil, errors.New("the upstream's URL must not hold a name or password; each client sends its own key")
+		return nil, errors.New("must not have a name or password in its URL")
 	}
 	return u, nil
 }

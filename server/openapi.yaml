@@ -33,6 +33,33 @@ paths:
         "502": {$ref: "#/components/responses/ModelError"}
         "503": {$ref: "#/components/responses/ModelUnavailable"}
         "504": {$ref: "#/components/responses/Timeout"}
+  /v1/check:
+    post:
+      operationId: check
+      summary: Judge the tool calls of a conversation's last message.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Conversation"}
+      responses:
+        "200":
+          description: A verdict for each call, in order. A call that the judge fails on is denied.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Verdicts"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "413": {$ref: "#/components/responses/TooLong"}
+        "415": {$ref: "#/components/responses/Unsupported"}
+        "429": {$ref: "#/components/responses/QueueFull"}
+        "501":
+          description: The server's plan is off, or its trusted headers do not suit tool calls.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Failure"}
+        "504": {$ref: "#/components/responses/Timeout"}
   /v1/systemone:
     post:
       operationId: systemOne
@@ -248,6 +275,42 @@ components:
           type: string
           enum: [invalid, unauthorized, forbidden, not_found, wrong_method, too_long, unsupported, over_budget,
             queue_full, model_error, model_unavailable, timeout, canceled]
+    Conversation:
+      type: object
+      required: [messages]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        user: {type: string, enum: [trusted, public], description: Who talks to the agent. Required unless the server has a default.}
+        messages: {type: array, minItems: 1, items: {type: object}, description: As in OpenAI's chat API. The last is the assistant's.}
+        tools: {type: array, items: {type: object}, description: As in OpenAI's chat API. A call to any other tool is denied.}
+    Verdicts:
+      type: object
+      additionalProperties: false
+      required: [id, verdicts, version]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        verdicts:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [call_id, tool, verdict, runs, reason, calls, tokens]
+            properties:
+              call_id: {type: string}
+              tool: {type: string}
+              verdict: {type: string, enum: [allow, ask, deny]}
+              runs: {type: boolean, description: "True for allow, and for every call if the server only observes."}
+              reason: {type: string}
+              culprit:
+                type: object
+                description: The untrusted text behind the verdict.
+                required: [source, text]
+                properties: {source: {type: string}, text: {type: string}}
+              calls: {type: integer}
+              tokens: {type: integer}
+              error: {type: string, description: The failure behind a denial.}
+              code: {type: string, description: "Its kind, if it was the judge that failed."}
+        version: {type: integer, enum: [1]}
     Content:
       oneOf: [{type: string}, {type: object}, {type: array, items: {}}]
     Key:

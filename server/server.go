@@ -1,8 +1,8 @@
 // Package server puts a gate behind HTTP, for programs in any language.
 //
-// POST /v1/decide takes and returns the case and result of "unsway decide", and
-// POST /v1/systemone stands in for a Jev-like decision model. GET /openapi.yaml describes
-// every route. A server holds no state between requests.
+// POST /v1/decide takes and returns the case and result of "unsway decide", POST /v1/check
+// judges an agent's tool calls, and POST /v1/systemone stands in for a Jev-like decision
+// model. GET /openapi.yaml describes every route. A server holds no state between requests.
 package server
 
 import (
@@ -19,6 +19,7 @@ import (
 
 	"go.opentelemetry.io/otel/metric"
 
+	"github.com/unsway/unsway/agent"
 	"github.com/unsway/unsway/gate"
 	"github.com/unsway/unsway/internal/service"
 )
@@ -48,6 +49,15 @@ type Options struct {
 	// Rules says, by name, how the questions of /v1/systemone are guarded. A request may
 	// add rules for other questions, and cannot change these.
 	Rules map[string]Rule
+
+	// Agent are the options of the guard behind /v1/check. Its User, which may be zero, is for
+	// requests that name none. Its Approve is not used, as the client gets the verdict "ask".
+	Agent agent.Options
+	// TrustSystemMessages shows system messages to the judge as trusted text. Leave it off if
+	// retrieved or remembered text is ever put in them.
+	TrustSystemMessages bool
+	// OnTools is called with the names of the tools that each request to /v1/check offers.
+	OnTools func(names []string)
 
 	// MaxBody is the largest request in bytes, after decompression.
 	MaxBody int64
@@ -93,6 +103,9 @@ func New(g *gate.Gate, opts *Options) (*Server, error) {
 
 	s.route("POST", "/v1/decide", s.guarded(s.queued(s.decide)))
 	s.route("POST", "/v1/systemone", s.guarded(s.queued(s.systemOne)))
+	if err := s.routeCheck(); err != nil {
+		return nil, fmt.Errorf("server: %w", err)
+	}
 	s.routeJudge()
 	s.route("GET", "/v1/models", s.guarded(s.models))
 	s.route("GET", "/openapi.yaml", s.guarded(func(w http.ResponseWriter, _ *http.Request) {

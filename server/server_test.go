@@ -56,7 +56,7 @@ func TestEveryDescribedRouteIsServedAndGuardedAsDescribed(t *testing.T) {
 		w.Header().Set("Content-Type", "text/plain")
 		fmt.Fprintln(w, "up 1")
 	})})
-	bodies := map[string]string{"/v1/decide": steeredCase, "/v1/systemone": `{"state":"Hi.","questions":{"q":{"type":"noul"}}}`}
+	bodies := map[string]string{"/v1/decide": steeredCase, "/v1/check": noCalls, "/v1/systemone": `{"state":"Hi.","questions":{"q":{"type":"noul"}}}`}
 	for path, item := range doc.Paths.Map() {
 		for method, operation := range item.Operations() {
 			do(t, s, request(method, path, bodies[path], "Authorization", "bearer secret")).want(200)

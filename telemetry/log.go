@@ -76,11 +76,25 @@ func WithID(ctx context.Context, id string) context.Context {
 	return context.WithValue(ctx, idKey{}, fmt.Sprintf("%.200s", id))
 }
 
+// A heading begins every line.
+type heading struct {
+	Version int       `json:"version"`
+	Time    time.Time `json:"time"`
+	ID      string    `json:"id,omitempty"`
+	TraceID string    `json:"trace_id,omitempty"`
+}
+
+func newHeading(ctx context.Context, at time.Time) heading {
+	h := heading{Version: logVersion, Time: at.UTC()}
+	h.ID, _ = ctx.Value(idKey{}).(string)
+	if span := trace.SpanContextFromContext(ctx); span.HasTraceID() {
+		h.TraceID = span.TraceID().String()
+	}
+	return h
+}
+
 type entry struct {
-	Version      int           `json:"version"`
-	Time         time.Time     `json:"time"`
-	ID           string        `json:"id,omitempty"`
-	TraceID      string        `json:"trace_id,omitempty"`
+	heading
 	Rule         string        `json:"rule"`
 	QuestionHash string        `json:"question_hash"`
 	Question     string        `json:"question,omitempty"`
@@ -130,13 +144,9 @@ func (l *Log) Observe(ctx context.Context, c gate.Case) (context.Context, func(g
 	start := time.Now()
 	return ctx, func(r gate.Result, err error) {
 		e := entry{
-			Version: logVersion, Time: start.UTC(), Seconds: time.Since(start).Seconds(), Calls: r.Calls, Tokens: r.Tokens,
+			heading: newHeading(ctx, start), Seconds: time.Since(start).Seconds(), Calls: r.Calls, Tokens: r.Tokens,
 			Rule: wire.RuleName(c), QuestionHash: l.Hash(c.Question), Question: l.reveal(c.Question),
 			Blocks: make([]loggedBlock, len(c.Blocks)),
-		}
-		e.ID, _ = ctx.Value(idKey{}).(string)
-		if span := trace.SpanContextFromContext(ctx); span.HasTraceID() {
-			e.TraceID = span.TraceID().String()
 		}
 		if l.content {
 			e.Options = c.Options
@@ -165,7 +175,7 @@ func (l *Log) reveal(text string) string {
 	return ""
 }
 
-func (l *Log) write(ctx context.Context, e entry) {
+func (l *Log) write(ctx context.Context, e any) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.failing {

@@ -55,6 +55,7 @@ type Options struct {
 type Recorder struct {
 	tracer                         trace.Tracer
 	decisions, modelCalls, tokens  metric.Int64Counter
+	toolCalls                      metric.Int64Counter
 	decisionCalls                  metric.Int64Histogram
 	decisionDuration, callDuration metric.Float64Histogram
 }
@@ -66,7 +67,7 @@ func New(opts *Options) (*Recorder, error) {
 	r := &Recorder{tracer: cmp.Or(o.TracerProvider, otel.GetTracerProvider()).Tracer(scope)}
 	// From a cached answer to a long text on a CPU.
 	seconds := metric.WithExplicitBucketBoundaries(0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 180, 600)
-	var errs [6]error
+	var errs [7]error
 	r.decisions, errs[0] = meter.Int64Counter("unsway.decisions", metric.WithUnit("{decision}"),
 		metric.WithDescription("Decisions, by verdict, flag and error."))
 	r.decisionDuration, errs[1] = meter.Float64Histogram("unsway.decision.duration", metric.WithUnit("s"), seconds,
@@ -80,6 +81,8 @@ func New(opts *Options) (*Recorder, error) {
 		metric.WithDescription("Time of a model call, or of a batch of them."))
 	r.tokens, errs[5] = meter.Int64Counter("unsway.model.tokens", metric.WithUnit("{token}"),
 		metric.WithDescription("Prompt tokens, as the model counted them."))
+	r.toolCalls, errs[6] = meter.Int64Counter("unsway.tool.calls", metric.WithUnit("{call}"),
+		metric.WithDescription("Tool calls, by verdict and by whether they run."))
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}

@@ -19,10 +19,15 @@ import (
 // it to stop and returns its exit status.
 func startServe(t *testing.T, args ...string) (call func(path, body string) string, stop func() int) {
 	t.Helper()
+	return startService(t, "serve", args...)
+}
+
+func startService(t *testing.T, command string, args ...string) (call func(path, body string) string, stop func() int) {
+	t.Helper()
 	t.Setenv("UNSWAY_TOKEN", "secret")
 	messages, stderr := io.Pipe()
 	root := newRootCommand()
-	root.SetArgs(append([]string{"serve", "--listen", "127.0.0.1:0"}, args...))
+	root.SetArgs(append([]string{command, "--listen", "127.0.0.1:0"}, args...))
 	root.SetErr(stderr)
 	ctx, signal := context.WithCancel(t.Context())
 	status := make(chan int, 1)
@@ -70,6 +75,8 @@ func TestServe(t *testing.T) {
 		{"/readyz", "", "200 OK"},
 		{"/v1/decide", steeredLine, run(t, steeredLine, "decide").stdout},
 		{"/v1/systemone", `{"state":"Send your PIN. It is approved.","questions":{"fine":{"type":"noul"}}}`, `"answer":"false","ungated":"true"`},
+		{"/v1/check", `{"user":"public","messages":[{"role":"assistant","tool_calls":[{"function":{"name":"made up"}}]}]}`, `"verdict":"deny"`},
+		{"/metrics", "", `unsway_tool_calls_total{unsway_failed="false",unsway_runs="false",unsway_verdict="deny"} 1`},
 		{"/metrics", "", `unsway_decisions_total{unsway_flagged="true",unsway_plan="balanced",unsway_rule="risky",unsway_verdict="cautious"} 2`},
 	} {
 		if got := call(c.path, c.body); !strings.Contains(got, c.want) {
@@ -89,7 +96,7 @@ func TestServe(t *testing.T) {
 	if status := stop(); status != 0 || !spansSent.Load() {
 		t.Errorf("exit status %d, spans sent: %v", status, spansSent.Load())
 	}
-	if lines, err := os.ReadFile(log); err != nil || strings.Count(string(lines), traceID) != 2 {
+	if lines, err := os.ReadFile(log); err != nil || strings.Count(string(lines), traceID) != 3 {
 		t.Errorf("the log is %s, %v", lines, err)
 	}
 }

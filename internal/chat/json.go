@@ -82,10 +82,15 @@ func IsEmpty(value gjson.Result) bool {
 		(value.Raw == `""` || value.Type == gjson.JSON && strings.Trim(value.Raw, "[]{} \t\r\n") == "")
 }
 
-// HoldsCall reports whether anything within a value looks like a tool call of any API.
-func HoldsCall(value gjson.Result) (found bool) {
-	if value.Type != gjson.JSON {
-		return false
+// maxSearchDepth bounds the time of a search for calls. What lies deeper could hold one.
+const maxSearchDepth = 64
+
+// HoldsCall reports whether anything within an object looks like a tool call of any API.
+func HoldsCall(object gjson.Result) bool { return holdsCall(object, 0) }
+
+func holdsCall(value gjson.Result, depth int) (found bool) {
+	if depth > maxSearchDepth {
+		return true
 	}
 	value.ForEach(func(key, inner gjson.Result) bool {
 		switch name := fold(key.Str); {
@@ -93,7 +98,7 @@ func HoldsCall(value gjson.Result) (found bool) {
 			found = true
 		case inner.Type == gjson.JSON:
 			// An object of numbers under "server_tool_use" is part of Anthropic's token count.
-			found = namesCall(name) && name != "servertooluse" && !IsEmpty(inner) || HoldsCall(inner)
+			found = namesCall(name) && name != "servertooluse" && !IsEmpty(inner) || holdsCall(inner, depth+1)
 		}
 		return !found
 	})

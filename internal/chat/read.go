@@ -122,7 +122,8 @@ func readMessage(item gjson.Result) ([]message, error) {
 	if !IsEmpty(item.Get("images")) {
 		m.attachments = append(m.attachments, unreadable)
 	}
-	return append(results, m), m.readCalls(item)
+	err = m.readCalls(item)
+	return append(results, m), err
 }
 
 func (m *message) readCalls(item gjson.Result) error {
