@@ -22,6 +22,9 @@ import (
 // one call, and does not fail the whole reply.
 const webhookShare = 0.8
 
+// ErrWebhook means that a [Webhook] gave no clear answer. Such an error quotes neither the call nor the URL.
+var ErrWebhook = errors.New("the approval webhook failed")
+
 type approvalRequest struct {
 	Version int           `json:"version"`
 	Tool    string        `json:"tool"`
@@ -55,7 +58,7 @@ func Webhook(address, key string) (func(context.Context, agent.Decision) (bool, 
 		reply, err := client.Do(r)
 		if failed, ok := errors.AsType[*url.Error](err); ok {
 			// Its URL may be a secret.
-			return false, fmt.Errorf("the approval webhook gave no answer: %w", failed.Err)
+			return false, fmt.Errorf("%w: %w", ErrWebhook, failed.Err)
 		}
 		defer reply.Body.Close()
 		return readApproval(reply)
@@ -64,12 +67,12 @@ func Webhook(address, key string) (func(context.Context, agent.Decision) (bool, 
 
 func readApproval(reply *http.Response) (bool, error) {
 	if reply.StatusCode != http.StatusOK {
-		return false, fmt.Errorf("the approval webhook answered with status %d", reply.StatusCode)
+		return false, fmt.Errorf("%w: it answered with status %d", ErrWebhook, reply.StatusCode)
 	}
 	body, err := io.ReadAll(io.LimitReader(reply.Body, 1<<20))
 	answer, invalid := chat.Parse(string(body), "approved")
 	if err != nil || invalid != nil || !answer.Get("approved").IsBool() {
-		return false, errors.New(`the approval webhook's answer is neither {"approved": true} nor {"approved": false}`)
+		return false, fmt.Errorf(`%w: its answer is neither {"approved": true} nor {"approved": false}`, ErrWebhook)
 	}
 	return answer.Get("approved").Bool(), nil
 }

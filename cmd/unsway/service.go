@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -88,7 +87,7 @@ func (f *serviceFlags) run(cmd *cobra.Command, build func(serviceParts) (handler
 		return err
 	}
 	defer func() { err = errors.Join(err, closeLog()) }()
-	opts.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	opts.Logger = newCallLogger(cmd.ErrOrStderr(), f.log.content)
 
 	h, err := build(serviceParts{
 		gate: g, agent: opts, model: s.model, token: token, maxQueue: cmp.Or(f.maxQueue, -1),
