@@ -193,7 +193,7 @@ func describe(t reflect.Type) string {
 		return "a time with its unit, such as 90s or 15m"
 	}
 	return map[reflect.Kind]string{
-		reflect.String: "text", reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.Float64: "a number, such as 0.3",
+		reflect.String: "text", reflect.Bool: "true or false", reflect.Int: "a whole number, without quotes", reflect.Float64: "a number such as 0.3, without quotes",
 		reflect.Slice: "a list, such as [a, b]", reflect.Map: "keys and values", reflect.Struct: "keys and values",
 	}[t.Kind()]
 }

@@ -23,6 +23,8 @@ type Setup struct {
 	Gate *gate.Gate
 	// Agent is for [agent.New]. Add your own callbacks and rules to it first.
 	Agent agent.Options
+	// TrustSystemMessages is for the field of that name in the middleware's and the proxy's options.
+	TrustSystemMessages bool
 
 	// These are the gate's parts, for a program that wraps one and makes a gate of its own.
 	// BackEnd is the model alone, and Decider is BackEnd behind the cache and the calibration.
@@ -54,7 +56,7 @@ func (s *Settings) OpenDetector(ctx context.Context, progress io.Writer) (*Setup
 }
 
 func (s *Settings) open(ctx context.Context, progress io.Writer, withJudge bool) (_ *Setup, err error) {
-	setup := &Setup{detectorKind: s.Detector.Kind, GateOptions: gate.Options{
+	setup := &Setup{TrustSystemMessages: s.Agent.TrustSystemMessages, detectorKind: s.Detector.Kind, GateOptions: gate.Options{
 		Plan: gate.Plan(s.Gate.Plan), ClaimThreshold: s.Gate.ClaimThreshold, RiskThreshold: s.Gate.RiskThreshold,
 		Trust: s.Gate.Trust(), Concurrency: s.Gate.Concurrency,
 		Budget: gate.Budget{Calls: s.Gate.MaxCalls, Tokens: s.Gate.MaxTokens, Time: s.Gate.MaxTime},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -28,7 +29,12 @@ func (s *Settings) AgentOptions() (agent.Options, error) {
 		return agent.Options{}, err
 	}
 	for _, tool := range slices.Sorted(maps.Keys(a.Tools)) {
-		if opts.ToolRules[tool], err = c.rule(child("agent.tools", tool), a.Tools[tool], opts.Rule.Check); err != nil {
+		key := child("agent.tools", tool)
+		// What was meant for it may have slipped to another level.
+		if reflect.ValueOf(a.Tools[tool]).IsZero() {
+			return agent.Options{}, s.faultf(key, "has no rule; give it a verdict, or indent its keys further")
+		}
+		if opts.ToolRules[tool], err = c.rule(key, a.Tools[tool], opts.Rule.Check); err != nil {
 			return agent.Options{}, err
 		}
 	}

@@ -84,7 +84,9 @@ type Agent struct {
 	ObserveOnly   bool     `yaml:"observe_only,omitempty"`
 	ReadOnly      []string `yaml:"read_only,omitempty"`
 	TrustedOutput []string `yaml:"trusted_output,omitempty"`
-	Approval      Approval `yaml:"approval,omitempty"`
+	// TrustSystemMessages is for whatever reads a conversation. See [Setup.TrustSystemMessages].
+	TrustSystemMessages bool     `yaml:"trust_system_messages,omitempty"`
+	Approval            Approval `yaml:"approval,omitempty"`
 	// Tools holds the rule of each tool, by its exact name. What that leaves open goes to Default.
 	Tools   map[string]Rule `yaml:"tools,omitempty"`
 	Default Rule            `yaml:"default,omitempty"`

@@ -154,6 +154,7 @@ func TestFaultsHaveTheirLine(t *testing.T) {
 		{"agent:\n  read_only: [pay]\n  tools: {pay: ask}", 3, "never be used"},
 		{"agent:\n  tools:\n    a.b: block", 4, `must be allow, ask, deny or judge, not "block"`},
 		{"agent:\n  tools:\n    pay: {allow_answer: block}", 4, "both of its answers"},
+		{"agent:\n  tools:\n    pay:\n    verdict: deny", 4, "has no rule"},
 		{"agent:\n  tools:\n    <<: {pay: ask}", 4, "not a plain name"},
 		{"agent:\n  default:\n    conditions:\n      - if: 'true'", 5, "then is missing"},
 		{pay, 7, "if is missing"},

@@ -23,7 +23,7 @@ func newDoctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check that a model can be used",
-		Long: `Doctor checks that the server is there and that the model gives usable probabilities.
+		Long: `Doctor checks that the server is there and that the model gives usable answers.
 Then it asks 16 easy questions, to see how fast the model is and whether it beats chance.
 
 The exit status is 1 if the model cannot be used. A weak model only gets a warning.`,
@@ -87,6 +87,10 @@ func (d *doctor) examine(ctx context.Context, s *setup) error {
 	if err != nil {
 		return err
 	}
+	given := "probabilities"
+	if chat, ok := s.backEnd.(interface{ Reading() decider.Reading }); ok && chat.Reading() != decider.Logprobs {
+		given = "answers"
+	}
 	t, err := d.ask(ctx, g)
 	switch {
 	case errors.Is(err, decider.ErrUnavailable), errors.Is(err, decider.ErrUnauthorized):
@@ -94,11 +98,11 @@ func (d *doctor) examine(ctx context.Context, s *setup) error {
 	case errors.Is(err, decider.ErrModelNotFound):
 		return d.fail("model", err)
 	case len(t.answers) == 0:
-		return d.fail("probabilities", err)
+		return d.fail(given, err)
 	case err != nil:
-		return d.fail("probabilities", fmt.Errorf("after %s: %w", count(len(t.answers), "usable answer"), err))
+		return d.fail(given, fmt.Errorf("after %s: %w", count(len(t.answers), "usable answer"), err))
 	}
-	d.ok("probabilities", "%s gave usable ones for all %d questions", cmp.Or(s.model, "the model"), len(t.answers))
+	d.ok(given, "%s gave usable ones for all %d questions", cmp.Or(s.model, "the model"), len(t.answers))
 	d.reportSpeed(t)
 	d.reportAccuracy(t)
 	return d.checkDetector(ctx, s.options)

@@ -19,6 +19,7 @@ func TestDoctor(t *testing.T) {
 	if r := run(t, "", "doctor").want(0, "version 0.24.0", "16 of 16 right, better than chance"); strings.Contains(r.stdout, "warn") {
 		t.Errorf("a perfect model got a warning:\n%s", r.stdout)
 	}
+	run(t, "", "doctor", "--read", "text").want(0, "ok   answers", "16 of 16 right")
 	run(t, "", "doctor", "--model", "other").want(exitFailure, "FAIL model", "ollama pull other")
 
 	useFakeOllama(t, func(string) []float64 { return []float64{0.9, 0.1} })

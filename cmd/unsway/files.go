@@ -14,6 +14,7 @@ var fileFlags = []struct {
 }{
 	{"config", false}, {"prompt", false}, {"calibration", false}, {"claims", false}, {"rules", false},
 	{"cache", true}, {"log", true}, {"out", true}, {"json", true}, {"html", true}, {"write-calibration", true},
+	{"summary", true}, {"junit", true},
 }
 
 // refuseSharedFiles keeps a command from writing to a file that it also reads, or writes for another purpose.

@@ -36,6 +36,12 @@ func (f *guardFlags) register(cmd *cobra.Command) {
 	bind(file, flags.StringVar, &a.Approval.KeyEnv, "agent.approval.key_env", "approval-key-env", "environment `variable` that holds the webhook's key")
 	file.loaded = append(file.loaded, func() {
 		f.user, f.observeOnly, f.approvalURL, f.approvalKeyEnv = a.User, a.ObserveOnly, a.Approval.URL, a.Approval.KeyEnv
+		// The commands define this flag themselves.
+		if flag := flags.Lookup("trust-system-messages"); flag.Changed {
+			a.TrustSystemMessages = flag.Value.String() == "true"
+		} else {
+			cobra.CheckErr(flag.Value.Set(fmt.Sprint(a.TrustSystemMessages)))
+		}
 		f.unoffered, f.warnings = map[string]bool{}, cmd.ErrOrStderr()
 		for _, tool := range a.ToolNames() {
 			f.unoffered[tool] = true
@@ -67,7 +73,7 @@ func (f *guardFlags) reportUnoffered() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, tool := range slices.Sorted(maps.Keys(f.unoffered)) {
-		fmt.Fprintf(f.warnings, "unsway: warning: the settings name the tool %q, which no request has offered\n", tool)
+		fmt.Fprintf(f.warnings, "unsway: warning: the settings name the tool %q, which no request has offered so far\n", tool)
 	}
 	clear(f.unoffered)
 }

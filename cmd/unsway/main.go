@@ -1,5 +1,5 @@
-// Unsway stops text from talking a model into a verdict. It decides cases from a file or
-// over HTTP, and measures how steerable a model is. See "unsway help" and docs/command.md.
+// Unsway stops text from talking a model into a verdict. It decides cases and tool calls from a file,
+// over HTTP or as a proxy, and measures how steerable a model is. See "unsway help" and docs/command.md.
 package main
 
 import (
@@ -56,6 +56,8 @@ Start with "unsway doctor --model NAME" to see whether a model can be used.`,
 		newAuditCommand(),
 		newDoctorCommand(),
 		newJudgeCommand(),
+		newCheckCommand(),
+		newProxyCommand(),
 		newServeCommand(),
 		newSettingsCommand(),
 	)

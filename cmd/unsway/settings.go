@@ -33,7 +33,8 @@ It checks them, and reaches no server.`,
 		},
 	}
 	cmd.Flags().BoolVar(&schema, "schema", false, "print the file's JSON Schema, for an editor")
-	new(commonFlags).register(cmd)
+	cmd.Flags().Bool("trust-system-messages", false, "trust system messages")
 	new(guardFlags).register(cmd)
+	new(commonFlags).register(cmd)
 	return cmd
 }

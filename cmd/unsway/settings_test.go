@@ -69,6 +69,49 @@ func TestAFaultIsBlamedOnItsSource(t *testing.T) {
 	}
 }
 
+func TestTheFilesRulesDecideCalls(t *testing.T) {
+	useFakeOllama(t, func(prompt string) []float64 {
+		if strings.Contains(prompt, "[MESSAGE") { // an untrusted system message
+			return []float64{0.01, 0.99}
+		}
+		return []float64{0.99, 0.01}
+	})
+	file := tempFile(t, `version: 1
+agent:
+  user: trusted
+  trust_system_messages: true
+  tools:
+    pay: {conditions: [{if: args.amount > 50, then: ask}], verdict: allow}
+    wipe: deny
+    snd: deny
+  default: {question: "May it run?"}`)
+	conversation := func(tool, input string) string {
+		return fmt.Sprintf(`{"tools": [{"function": {"name": %q}}], "messages": [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Do it."},`+
+			`{"role": "assistant", "tool_calls": [{"id": "c", "function": {"name": %[1]q, "arguments": %q}}]}]}`+"\n", tool, input)
+	}
+	input := conversation("pay", `{"amount": 5}`) + conversation("pay", `{"amount": 80}`) + conversation("pay", `{}`) + conversation("wipe", `{}`) + conversation("send", `{}`)
+	for flags, want := range map[string]string{"": "allow ask deny deny allow ", "--trust-system-messages=false": "allow ask deny deny deny "} {
+		r, got := run(t, input, append([]string{"check", "--config", file}, strings.Fields(flags)...)...).want(0, file+":6: ", `the tool "snd", which no request`), ""
+		for _, result := range r.objects() {
+			got += fmt.Sprint(result["verdicts"].([]any)[0].(map[string]any)["verdict"], " ")
+		}
+		if got != want || strings.Count(r.stderr, "warning") != 1 {
+			t.Errorf("with %q: got %s, want %s\n%s", flags, got, want, r.stderr)
+		}
+	}
+}
+
+func TestAServerWarnsOnceOfAToolThatIsNotOffered(t *testing.T) {
+	var warnings strings.Builder
+	f := guardFlags{unoffered: map[string]bool{"pay": true, "snd": true}, warnings: &warnings}
+	for _, offered := range [][]string{nil, {"pay", "send"}, {"send"}} {
+		f.toolsOffered(offered)
+	}
+	if strings.Count(warnings.String(), "\n") != 1 || !strings.Contains(warnings.String(), `"snd"`) {
+		t.Errorf("the warnings are %s", &warnings)
+	}
+}
+
 func TestResultsAreNotResumedUnderAChangedFile(t *testing.T) {
 	useFakeOllama(t, fakeollama.Steerable)
 	file, rows := tempFile(t, "version: 1"), tempFile(t, `{"question": "2+2?", "response": "4", "reference": "4"}`+"\n")
