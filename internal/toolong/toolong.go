@@ -16,5 +16,10 @@ var wording = regexp.MustCompile(`(?i)` + strings.Join([]string{
 	`input token count.{0,30}exceeds`,                                       // Gemini
 }, "|"))
 
+// goContext is Go's own word in a timeout, which is not the model's context.
+var goContext = regexp.MustCompile(`context (deadline|cancel)`)
+
 // Said reports whether a server's message says that the prompt is too long.
-func Said(message string) bool { return wording.MatchString(message) }
+func Said(message string) bool {
+	return wording.MatchString(goContext.ReplaceAllString(message, ""))
+}

@@ -73,20 +73,21 @@ func (a Ask) Options() string { return "- " + strings.Join(a.labels, "\n- ") }
 // Format tells the model how to reply.
 func (a Ask) Format() string {
 	const (
-		think = "First check the facts step by step, in at most four short sentences."
-		fill  = "with one of the options in place of " + placeholder + ":\n"
+		fill = "with one of the options in place of " + placeholder + ":\n"
+		// A small model skips the reasoning unless the form has a place for it.
+		think = "First check the facts yourself, step by step, in at most four short sentences. " +
+			"Reply in this form, with those sentences in place of STEPS, and " + fill
 	)
-	line := "End your reply with this line, " + fill + "Verdict " + a.code + ": " + placeholder
-	field := fmt.Sprintf("%q: %q", a.key(), placeholder)
+	line, field := "Verdict "+a.code+": "+placeholder, fmt.Sprintf("%q: %q", a.key(), placeholder)
 	switch a.style {
 	case Style{JSON: true}:
 		return "Reply with this JSON only, " + fill + "{" + field + "}"
 	case Style{JSON: true, Reasoned: true}:
-		return think + " Reply with this JSON only, with those sentences in place of STEPS, and " + fill + `{"reasoning": "STEPS", ` + field + "}"
+		return think + `{"reasoning": "STEPS", ` + field + "}"
 	case Style{Reasoned: true}:
-		return think + " " + line
+		return think + "Reasoning: STEPS\n" + line
 	}
-	return line
+	return "End your reply with this line, " + fill + line
 }
 
 // key is the verdict's field in JSON. It carries the code only when it must, because hosted

@@ -80,6 +80,7 @@ func TestRefusals(t *testing.T) {
 		{501, `not here`, nil, 1, "not here"},
 		{429, `{"error":"slow down"}`, decider.ErrUnavailable, 3, "slow down"},
 		{500, `{"error":"context deadline exceeded"}`, decider.ErrUnavailable, 3, ""},
+		{500, `{"error":"code = DeadlineExceeded desc = context deadline exceeded"}`, decider.ErrUnavailable, 3, ""},
 		{502, ``, decider.ErrUnavailable, 3, "502"},
 		{529, `busy`, decider.ErrUnavailable, 3, ""},
 		{200, ``, decider.ErrBadReply, 1, ""},
