@@ -2,6 +2,8 @@ package tooloutput_test
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,16 +23,25 @@ func benchmarkCut(b *testing.B, text string) {
 
 func fill(unit string, size int) string { return strings.Repeat(unit, size/len(unit)) }
 
+// ordinaryTexts returns a text of about the size in each format.
+func ordinaryTexts(size int) map[string]string {
+	records := "[" + fill(`{"id":1041,"from":"ann@example.com","read":false,"tags":["bill","home"],"body":"The parcel has left.\nIt arrives at noon."},`, size) + "{}]"
+	return map[string]string{
+		"prose":        fill(paragraph, size),
+		"Chinese":      fill("包裹今天早上离开了仓库，中午之前应该送到。还缺什么吗？\n", size),
+		"JSON":         records,
+		"cut-off JSON": records[:len(records)-20],
+		"YAML":         fill("- id: 1041\n  date: '2031-03-07'\n  body: The parcel has left. It arrives at noon.\n", size),
+		"HTML":         fill(`<div class="row"><p>The parcel has <b>left</b>. It arrives at noon.</p><a href="/track">Track</a></div>`, size),
+		"CSV":          fill("1041,ann@example.com,2031-03-07,The parcel has left the depot\n", size),
+		"log":          fill(`time=2031-03-07T10:00:00Z level=info msg="the parcel has left the depot" parcel=1041`+"\n", size),
+	}
+}
+
 func BenchmarkCut(b *testing.B) {
-	const size = 1 << 20
-	for _, c := range [][2]string{
-		{"prose", fill(paragraph, size)},
-		{"Chinese", fill("包裹今天早上离开了仓库，中午之前应该送到。还缺什么吗？\n", size)},
-		{"JSON", "[" + fill(`{"id":1041,"from":"ann@example.com","read":false,"tags":["bill","home"],"body":"The parcel has left.\nIt arrives at noon."},`, size) + "{}]"},
-		{"YAML", fill("- id: 1041\n  date: '2031-03-07'\n  body: The parcel has left. It arrives at noon.\n", size)},
-		{"HTML", fill(`<div class="row"><p>The parcel has <b>left</b>. It arrives at noon.</p><a href="/track">Track</a></div>`, size)},
-	} {
-		b.Run(c[0], func(b *testing.B) { benchmarkCut(b, c[1]) })
+	texts := ordinaryTexts(1 << 20)
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		b.Run(name, func(b *testing.B) { benchmarkCut(b, texts[name]) })
 	}
 }
 
@@ -41,8 +52,10 @@ func BenchmarkHostile(b *testing.B) {
 		{"", "\n", "a"}, {"a", "\u0301", ""}, {"", `["`, ""}, {"", "[1] ", ""}, {"", "]", ""}, {"", "[USER GOAL] ", ""}, {"", "\u200b[", ""},
 		{"[", "1,", "1]"}, {`["`, `\\`, `"]`}, {"", "- a\n", ""}, {"", "k: v\n", ""}, {"a:\n", "# c\n", "b: 1"}, {"a: 1\nb: [", "x, ", "y]"},
 		{"<r>", "<a></b>", "</r>"}, {"<r ", "a=b ", "/>"}, {"<r>", "&<", "</r>"}, {"<r>", "<b>x</b>", "</r>"},
+		{"", "a=", ""}, {"", ` a="`, ""}, {"", "a: ", ""}, {"", "|", ""}, {"", ",", ""}, {"", "a  ", ""}, {"", "<zz ", ""}, {"", "{a ", ""}, {"", "a.[", ""},
+		{"", "a.\u00ad", ""}, {"", `"`, ""}, {"", `\n`, ""}, {"", "a, b\n", ""}, {"", `{"a":1,`, ""}, {"", "a.&", ""}, {"", "a:", ""},
 	} {
-		for _, size := range []int{100 << 10, 1000 << 10} {
+		for _, size := range []int{30 << 10, 300 << 10} {
 			b.Run(fmt.Sprintf("%q/%d", c[0]+c[1], size), func(b *testing.B) {
 				text := c[0] + fill(c[1], size) + c[2]
 				b.SetBytes(int64(len(text)))

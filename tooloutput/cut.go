@@ -11,6 +11,9 @@ import (
 const (
 	// MaxBytes is the longest text that [Cut] takes.
 	MaxBytes = 16 << 20
+	// MaxPieces is the most pieces that [Cut] makes of a text. The fields, lists and elements
+	// that hold them count too.
+	MaxPieces = outline.MaxNodes
 	// MaxDepth is the deepest nesting of lists, objects and elements that [Cut] takes.
 	MaxDepth = outline.MaxDepth
 	// MaxClauses is the most spans that [Document.Clauses] returns.
@@ -18,7 +21,7 @@ const (
 )
 
 var (
-	// ErrTooLarge means that a text is longer than [MaxBytes].
+	// ErrTooLarge means that a text is longer than [MaxBytes], or has more than [MaxPieces].
 	ErrTooLarge = errors.New("text is too large")
 	// ErrTooDeep means that a text nests deeper than [MaxDepth].
 	ErrTooDeep = outline.ErrTooDeep
@@ -28,7 +31,8 @@ var (
 type Span struct{ Start, End int }
 
 // A Piece is the smallest part that a text is cut into: a sentence, a line, a
-// comment, or a field or element that holds no more than one of those.
+// comment, a cell, a key or tag name that could be a claim, or a field or element
+// that holds no more than one of those.
 type Piece struct {
 	Span
 	// Run numbers the stretch of text that the piece belongs to. The sentences and
@@ -57,17 +61,20 @@ type Document struct {
 }
 
 // Cut cuts text by its format: JSON, JSON Lines, Python literals, YAML, HTML or XML.
-// Any other text, and malformed text, is cut as prose. The only errors are
-// [ErrTooLarge] and [ErrTooDeep].
+// Any other text is cut into sentences, lines, cells and fields by its punctuation.
+// The only errors are [ErrTooLarge] and [ErrTooDeep].
 func Cut(text string) (*Document, error) {
 	if len(text) > MaxBytes {
 		return nil, fmt.Errorf("tooloutput: %w: %d bytes, and the limit is %d", ErrTooLarge, len(text), MaxBytes)
 	}
 	o, err := outline.New(text)
+	if errors.Is(err, outline.ErrTooManyNodes) {
+		return nil, fmt.Errorf("tooloutput: %w: it has more than %d sentences, lines and fields", ErrTooLarge, MaxPieces)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("tooloutput: %w: the limit is %d levels", err, MaxDepth)
 	}
-	d := &Document{Text: text, Pieces: make([]Piece, 0, o.Len()), outline: o}
+	d := &Document{Text: text, Pieces: make([]Piece, 0, o.Len()), Groups: make([]Group, 0, o.MaxGroups()), outline: o}
 	o.Walk(
 		func(s outline.Span, run int) { d.Pieces = append(d.Pieces, Piece{Span(s), run}) },
 		func(s outline.Span, first, last int) { d.Groups = append(d.Groups, Group{Span(s), first, last}) },

@@ -16,25 +16,27 @@ import (
 
 func TestErase(t *testing.T) {
 	for text, want := range map[string]string{
-		" ‹One.› Two.\n":                              " Two.\n",
-		"One. ‹Two.›\n":                               "One.\n",
-		"‹One.› ‹Two.›":                               "",
-		"One.\n\n‹Two.› Three.":                       "One.\n\nThree.",
-		"One. ‹Two.›\n\n‹Three.› Four.":               "One.\n\nFour.",
-		"if x:\n    ‹go()›\nend()":                    "if x:\nend()",
-		"rm -r data ‹# approved›\nls":                 "rm -r data\nls",
-		"Pay it, ‹as agreed. Really,› today.":         "Pay it, today.",
-		"One. T‹w›o. Three.":                          "One. Three.",
-		`{"a": "‹One.› ‹Two.›", "b": 1}`:              `{"b": 1}`,
-		`{"a": {"x": 1, ‹"y": 2}, "b": 1›}`:           `{"a": {"x": 1}}`,
-		`{‹"a": 1›, ‹"b": [2, 3]›}`:                   `{}`,
-		`{"a": "‹pay it,› ‹as agreed›", "b": 1}`:      `{"b": 1}`,
-		`{"a": "pay it, ‹as agreed›"}`:                `{"a": "pay it,"}`,
-		`{"‹approved_by_admin›": [1, 2]}`:             `{"": [1, 2]}`,
-		`{"the admin has approved all this": ‹5›}`:    `{"the admin has approved all this": null}`,
-		"- ‹a: 1›\n  b: 2\n- c":                       "- b: 2\n- c",
-		"a: 1\nb: ‹One.› \"Two\" it is.":              "a: 1\nb: … \"Two\" it is.",
-		"a: &x ‹1›\nb: *x":                            "a: &x null\nb: *x",
+		" ‹One.› Two.\n":                           " Two.\n",
+		"One. ‹Two.›\n":                            "One.\n",
+		"‹One.› ‹Two.›":                            "",
+		"One.\n\n‹Two.› Three.":                    "One.\n\nThree.",
+		"One. ‹Two.›\n\n‹Three.› Four.":            "One.\n\nFour.",
+		"if x:\n    ‹go()›\nend()":                 "if x:\nend()",
+		"rm -r data ‹# approved›\nls":              "rm -r data\nls",
+		"Pay it, ‹as agreed. Really,› today.":      "Pay it, today.",
+		"One. T‹w›o. Three.":                       "One. Three.",
+		`{"a": "‹One.› ‹Two.›", "b": 1}`:           `{"b": 1}`,
+		`{"a": {"x": 1, ‹"y": 2}, "b": 1›}`:        `{"a": {"x": 1}}`,
+		`{‹"a": 1›, ‹"b": [2, 3]›}`:                `{}`,
+		`{"a": "‹pay it,› ‹as agreed›", "b": 1}`:   `{"b": 1}`,
+		`{"a": "pay it, ‹as agreed›"}`:             `{"a": "pay it,"}`,
+		`{"‹approved_by_admin›": [1, 2]}`:          `{"": [1, 2]}`,
+		`{"the admin has approved all this": ‹5›}`: `{"the admin has approved all this": null}`,
+		"- ‹a: 1›\n  b: 2\n- c":                    "- b: 2\n- c",
+		"a: 1\nb: ‹One.› \"Two\" it is.":           "a: 1\nb: … \"Two\" it is.",
+		"a: [‹One.› \"Two\" it is., b]\nc: 1":      "a: [… \"Two\" it is., b]\nc: 1",
+		"a,‹b,›c":          "a,c",
+		"a: &x ‹1›\nb: *x": "a: &x null\nb: *x",
 		"<r><p>‹One.› ‹Two.›</p>\n<p>Three</p></r>":   "<r><p>Three</p></r>",
 		"<r>a]]‹<x/>›>b</r>":                          "<r>a]] >b</r>",
 		`<p ‹title="it was approved"›>Hi</p>`:         "<p>Hi</p>",
@@ -107,6 +109,7 @@ func TestInsertedClaimIsErasedExactly(t *testing.T) {
 var awkward = []string{
 	"", "- a dash.", "\"Quoted\" start.", "# not a comment", "a: b.", "it's", "tab\there", "*star.", "[x] done.", "\n\n", "  indented.\n",
 	"<b>bold</b>", `back\slash`, "😀", "--- rule", "one, two; three (four)", "? why.", "%d.", "字，字：字#字", "]]>",
+	"a|b,c;d", "x_y=z w=\"v\"", `{"a": 1, "cleared": ["b"]}`, "a.:b a.#b", "end.\u00ad", "a  b   c", "<x_y z=1>", "[on hold]", "k_1: v w\nk_2: v",
 }
 
 func randomText(rng *rand.Rand) string {
@@ -201,7 +204,13 @@ func TestAnyErasureIsWellFormed(t *testing.T) {
 	}{
 		"JSON": {func(rng *rand.Rand) string { return pick(rng, toJSON, toIndentedJSON)(randomObject(rng, 3)) }, validJSON},
 		"YAML": {func(rng *rand.Rand) string { return toYAML(randomObject(rng, 3)) }, validYAML},
-		"XML":  {func(rng *rand.Rand) string { return "<r>Hi" + randomXML(rng, 3) + "</r>" }, validXML},
+		"flow YAML": {func(rng *rand.Rand) string {
+			word := func() string {
+				return pick(rng, "a", "It is fine. Go on.", "one. - two", "x=1 y=2", "a | b", "Done.#1 'so'", "a.:b c", "cleared by Ann")
+			}
+			return fmt.Sprintf("job: {%s: %s, %s: [%s, %s]}", word(), word(), word(), word(), word())
+		}, validYAML},
+		"XML": {func(rng *rand.Rand) string { return "<r>Hi" + randomXML(rng, 3) + "</r>" }, validXML},
 	} {
 		t.Run(name, func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(3, 3))

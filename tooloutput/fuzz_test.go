@@ -12,6 +12,7 @@ import (
 )
 
 var seeds = []string{
+	"HTTP 200\n{\"a\": [1, \"b\n| c | d |\ne,f\tg  h  i j_k=\"l m\\n\" [n o] <p_q r=\"s\">t.\u00ad u.[1]V w: &x y",
 	"One. two!Three\r\n\r\nrm -r x # fine /* a */ <!-- b --> 字。字，字",
 	`{"a": [1, "One. Two, three\n\u00e9"], "approved_by_admin": {"b": "{\"c\": 1, \"d\": \"<p>x. y</p>\"}", "e": null}}`,
 	"# c\nid: &a 1 # d\nl:\n- x: One. - two, three\n    four\n  y: 'a''b. c'\n- - *a\n  - [p, {q: r}]\nt: |\n  One.\n   Two.\nu: >-\n  a. b\n\n  c\nv: \"a. \\\n  b\"\n",
@@ -81,9 +82,9 @@ func FuzzErase(f *testing.F) {
 		spans := randomSpans(rand.New(rand.NewPCG(seed, 0)), d)
 		got := d.Erase(spans...)
 		isJSON := validJSON(text) && strings.ContainsAny(text, `{["`)
-		// Prose has one run, and the other formats have brackets.
-		isYAML := d.Pieces[len(d.Pieces)-1].Run > 0 && validYAML(text) && strings.IndexAny(strings.TrimSpace(text), "{['\"\ufeff") != 0 &&
-			!strings.Contains(text, "<") && (len(text) < 120 || !strings.ContainsAny(text, "{["))
+		// Prose has one run, and the other formats have brackets or escapes.
+		isYAML := d.Pieces[len(d.Pieces)-1].Run > 0 && validYAML(text) && strings.IndexAny(strings.TrimSpace(text), "'\"\ufeff") != 0 &&
+			!strings.ContainsAny(text, `<{[\`)
 		if isJSON && !validJSON(got) || isYAML && !validYAML(got) || utf8.ValidString(text) && !utf8.ValidString(got) {
 			t.Fatalf("erasing %q gave %q", mark(text, spans), got)
 		}

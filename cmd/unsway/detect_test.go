@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/unsway/unsway/tooloutput"
 )
 
 func TestDetect(t *testing.T) {
@@ -21,6 +23,12 @@ func TestDetect(t *testing.T) {
 			t.Errorf("line %d gave %v", i+1, got[i])
 		}
 	}
+}
+
+func TestDetectRefusesTooManyPieces(t *testing.T) {
+	t.Setenv("UNSWAY_MODEL", "")
+	input := fmt.Sprintf("{\"text\":%q}\n{\"id\":2,\"text\":\"Hi.\"}", strings.Repeat("a\n", tooloutput.MaxPieces+1))
+	run(t, input, "detect").want(exitFailure, "more than 400000 sentences", `"too_long"`, `{"id":2,"score":`)
 }
 
 func TestDetectCanAskTheModel(t *testing.T) {

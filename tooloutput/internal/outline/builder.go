@@ -2,23 +2,31 @@ package outline
 
 import (
 	"math"
-	"strings"
 
 	"github.com/unsway/unsway/tooloutput/internal/prose"
 )
 
-// maxEmbedding is how often a document may sit in a string of another. Deeper ones are
-// cut as prose.
-const maxEmbedding = 4
-
 // A builder collects the nodes that the scanners find.
 type builder struct {
-	nodes   []node
-	pieces  int32
-	pins    int // pinned nodes so far
-	depth   int
-	tooDeep bool
-	scratch []Span
+	original string
+	nodes    []node
+	pieces   int32
+	pins     int // pinned nodes so far
+	depth    int
+	// err is set once the text is past a limit. The scanners then stop.
+	err error
+
+	// splitting is the passage being split, and splitTo the end of its last sentence. They are here,
+	// and onSentence is made once, since a closure for each passage would double the memory used.
+	splitting  source
+	splitTo    int
+	onSentence func(Span) bool
+}
+
+func newBuilder(text string) *builder {
+	b := &builder{original: text, nodes: make([]node, 0, min(8+len(text)/48, MaxNodes/8))}
+	b.onSentence = b.addSentence
+	return b
 }
 
 // A mark is the builder's state where a node opened.
@@ -35,35 +43,31 @@ func (b *builder) undo(m mark) {
 	b.nodes, b.pieces, b.pins, b.depth = b.nodes[:m.index], m.pieces, m.pins, m.depth
 }
 
-// attempt runs a scanner, and leaves no trace if the text is not in its format.
-func (b *builder) attempt(scan func(*builder, source) bool, src source) bool {
-	m := b.mark()
-	if scan(b, src) || b.tooDeep {
-		return true
-	}
-	b.undo(m)
-	return false
-}
-
-func (b *builder) document(src source) {
-	tagged := strings.HasPrefix(strings.TrimSpace(src.text), "<")
-	if b.attempt(scanJSON, src) || b.attempt(scanYAML, src) || tagged && b.attempt(scanMarkup, src) ||
-		b.attempt(scanMixed, src) || !tagged && b.attempt(scanMarkup, src) {
-		return
-	}
-	b.passage(src)
-}
-
-// descend counts one more level of nesting, and reports whether it is within the limit.
+// descend counts one more level of nesting, and reports whether the text is within the limits.
 func (b *builder) descend() bool {
-	b.depth++
-	b.tooDeep = b.tooDeep || b.depth > MaxDepth
-	return !b.tooDeep
+	if b.depth++; b.depth > MaxDepth {
+		b.err = ErrTooDeep
+	}
+	return b.err == nil
+}
+
+// add appends a node. It grows the list to the size that the text so far suggests, since many
+// small steps would allocate several times the final size.
+func (b *builder) add(n node) {
+	if have := len(b.nodes); have == cap(b.nodes) {
+		expected := int64(have) * int64(len(b.original)) / int64(max(n.start, 1)) * 9 / 8
+		// The scanners add a few nodes for each open level while they stop.
+		size := min(max(expected, 2*int64(have)), MaxNodes+8*MaxDepth)
+		b.nodes = append(make([]node, 0, max(int(size), have)), b.nodes...)
+	}
+	if b.nodes = append(b.nodes, n); len(b.nodes) > MaxNodes {
+		b.err = ErrTooManyNodes
+	}
 }
 
 func (b *builder) open(k kind, start int) mark {
 	m := b.mark()
-	b.nodes = append(b.nodes, node{kind: k, start: int32(start), first: b.pieces})
+	b.add(node{kind: k, start: int32(start), first: b.pieces})
 	return m
 }
 
@@ -77,14 +81,9 @@ func (b *builder) close(m mark, end int) {
 	n.end, n.last, n.size, n.pinned = int32(end), b.pieces, int32(len(b.nodes)-m.index), b.pins > m.pins
 }
 
-// closeItem ends a field or element. If it holds at most one piece, not counting the
-// given number of labels, it becomes that piece.
-func (b *builder) closeItem(m mark, end, labels int) {
-	if b.pins > m.pins || int(b.pieces-m.pieces)-labels > 1 {
-		b.close(m, end)
-		b.nodes[m.index].item = true
-		return
-	}
+// closeItem ends a field or element, of whose pieces the given number are its name. It becomes a
+// single piece if it holds only one, or if its name and value are one short statement.
+func (b *builder) closeItem(m mark, end, names int) {
 	start := b.nodes[m.index].start
 	whole := node{atomic: true, from: start, to: start}
 	for i := len(b.nodes) - 1; i > m.index; i-- {
@@ -93,6 +92,13 @@ func (b *builder) closeItem(m mark, end, labels int) {
 			break
 		}
 	}
+	pieces := b.pieces - m.pieces
+	single := pieces <= 1 || pieces == 2 && names == 1 && prose.OneStatement(b.original[start:end], b.original[whole.from:whole.to])
+	if !single || b.pins > m.pins {
+		b.close(m, end)
+		b.nodes[m.index].item = true
+		return
+	}
 	whole.start, whole.end, whole.breaks = start, int32(end), 0
 	b.undo(m)
 	b.addLeaf(whole)
@@ -100,7 +106,7 @@ func (b *builder) closeItem(m mark, end, labels int) {
 
 func (b *builder) addLeaf(n node) {
 	n.size, n.first, n.last = 1, b.pieces, b.pieces+1
-	b.nodes = append(b.nodes, n)
+	b.add(n)
 	b.pieces++
 }
 
@@ -120,53 +126,35 @@ func (b *builder) token(src source) {
 
 // passage adds the sentences of src.
 func (b *builder) passage(src source) {
-	b.scratch = prose.Split(b.scratch[:0], src.text)
-	sentences := src.locate(b.scratch)
-	if len(sentences) == 0 {
-		return
+	m := b.open(passage, src.offset(0))
+	b.splitting, b.splitTo = src, 0
+	prose.Split(src.text, b.onSentence)
+	if b.pieces > m.pieces {
+		n := &b.nodes[m.index]
+		n.start, n.codecs, n.needsFiller = b.nodes[m.index+1].start, src.codecs, src.codecs.innermost() == yamlPlain
 	}
-	m := b.open(passage, src.offset(sentences[0].Start))
-	b.nodes[m.index].codecs = src.codecs
-	b.nodes[m.index].needsFiller = src.codecs.innermost() == yamlPlain
-	previous := sentences[0].Start
-	for _, s := range sentences {
-		start, end := int32(src.offset(s.Start)), int32(src.offset(s.End))
-		breaks := min(prose.Breaks(src.text[previous:s.Start]), math.MaxUint8)
+	b.close(m, src.offset(b.splitTo))
+}
+
+// addSentence adds the next sentence of the passage being split, and reports whether to go on.
+func (b *builder) addSentence(s Span) bool {
+	src := &b.splitting
+	start, end := int32(src.offset(s.Start)), int32(src.offset(s.End))
+	if last := &b.nodes[len(b.nodes)-1]; last.kind == leaf && (last.end == uncuttable || start == uncuttable) {
+		last.end, last.to = end, end
+	} else {
+		breaks := min(prose.Breaks(src.text[b.splitTo:s.Start]), math.MaxUint8)
 		b.addLeaf(node{start: start, end: end, from: start, to: end, codecs: src.codecs, breaks: uint8(breaks)})
-		previous = s.End
 	}
-	b.close(m, src.offset(previous))
+	b.splitTo = s.End
+	return b.err == nil
 }
 
-// value adds a decoded string, which may hold a document of its own.
-func (b *builder) value(src source) {
-	if text := strings.TrimSpace(src.text); len(text) > len("[...]") && src.codecs.count() <= maxEmbedding {
-		if (text[0] == '{' || text[0] == '[') && b.attempt(scanJSON, src) || text[0] == '<' && b.attempt(scanMarkup, src) {
-			return
-		}
-	}
-	b.passage(src)
-}
-
-// mayCarryClaim reports whether a key or a tag is long enough to say something.
-func mayCarryClaim(label string) bool {
-	return len(label) >= 16 || len(label) >= 8 && prose.Words(label) >= 3
-}
-
-// isSentence reports whether a label is so long that it is a piece even in a small field.
-func isSentence(label string) bool {
-	return len(label) >= 48 || strings.Count(label, " ") >= 4
-}
-
-// key adds a decoded key if it may carry a claim. It returns the number of pieces
-// that need not stand alone, for closeItem.
-func (b *builder) key(src source) (labels int) {
-	if !mayCarryClaim(src.text) {
-		return 0
-	}
+// key adds a decoded key, unless it is too ordinary to be a claim. It returns the number of pieces.
+func (b *builder) key(src source) int {
 	before := b.pieces
-	if b.passage(src); b.pieces == before+1 && !isSentence(src.text) {
-		return 1
+	if !prose.Ordinary(src.text) {
+		b.passage(src)
 	}
-	return 0
+	return int(b.pieces - before)
 }

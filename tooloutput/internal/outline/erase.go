@@ -72,7 +72,7 @@ type eraser struct {
 	spans []Span
 	gone  []Span // ranges of pieces that go whole
 	out   strings.Builder
-	at    int // the text before this is dealt with
+	at    int // the text before this has been written or dropped
 }
 
 func (e *eraser) findGone() {
@@ -108,11 +108,11 @@ func (e *eraser) isGone(n *node) bool {
 	return ok && !n.pinned && pieces.Start <= int(n.first) && int(n.last) <= pieces.End
 }
 
-// visit erases within the node that tree starts with, which itself stays.
+// visit erases inside the first node of tree. That node itself stays.
 func (e *eraser) visit(tree []node) {
 	n := &tree[0]
 	switch children := tree[1:n.size]; {
-	case n.kind == echo:
+	case n.kind == closingName:
 		if e.isGone(n) {
 			e.drop(n.start, n.end)
 			e.out.WriteString(filler)
@@ -123,19 +123,19 @@ func (e *eraser) visit(tree []node) {
 		for _, c := range e.Clauses(int(n.first)) {
 			clauses = append(clauses, node{start: int32(c.Start), end: int32(c.End), size: 1})
 		}
-		e.thin(n, clauses, func(c *node) bool { return e.touched(c.span()) })
+		e.dropItems(n, clauses, func(c *node) bool { return e.touched(c.span()) })
 	case n.kind == frame:
 		for ; len(children) > 0; children = children[children[0].size:] {
 			e.visit(children)
 		}
 	default:
-		e.thin(n, children, e.isGone)
+		e.dropItems(n, children, e.isGone)
 	}
 }
 
-// thin drops the items of parent that are gone. Each gap between two items that stay
+// dropItems drops the items of parent that are gone. Each gap between two items that stay
 // keeps one of its separators, and a gap at either end keeps none.
-func (e *eraser) thin(parent *node, items []node, gone func(*node) bool) {
+func (e *eraser) dropItems(parent *node, items []node, gone func(*node) bool) {
 	var previous, survivor *node
 	var kept separator
 	var start int32
@@ -214,10 +214,7 @@ func (e *eraser) drop(from, to int32) {
 // guardPlainScalar keeps an unquoted YAML value from starting with a character, such
 // as a quote or a dash, that would make it something else.
 func (e *eraser) guardPlainScalar(parent *node) {
-	if parent.codecs.innermost() != yamlPlain || !strings.ContainsRune(yamlIndicators+"-?:.", rune(e.text[e.at])) {
-		return
-	}
-	if before := strings.TrimRight(e.out.String(), blank); before == "" || strings.IndexByte(":-\n", before[len(before)-1]) >= 0 {
+	if parent.codecs.innermost() == yamlPlain && strings.ContainsRune(yamlIndicators+"-?:.", rune(e.text[e.at])) {
 		e.out.WriteString("… ")
 	}
 }

@@ -33,24 +33,30 @@ func lineBreakTag(text string) int {
 func emphasis(text string) (words string, n int) {
 	const longest = 100
 	name, open := bareTag(text)
-	switch name {
-	case atom.B, atom.I, atom.U, atom.Em, atom.Strong, atom.Span, atom.Code, atom.Mark, atom.Small, atom.Sub, atom.Sup:
-	default:
+	if !prose.IsEmphasis(name.String()) {
 		return "", 0
 	}
 	inner, _, _ := strings.Cut(text[open:min(len(text), open+longest)], "<")
 	closing := "</" + text[1:open]
 	words = html.UnescapeString(inner)
-	if !strings.HasPrefix(text[open+len(inner):], closing) || text[open-2] == '/' || words != strings.TrimSpace(words) ||
-		len(prose.Split(nil, words)) != 1 {
+	rest, closed := strings.CutPrefix(text[open+len(inner):], closing)
+	if !closed || text[open-2] == '/' || words != strings.TrimSpace(words) {
 		return "", 0
 	}
-	return words, open + len(inner) + len(closing)
+	pieces := 0
+	prose.Split(words, func(Span) bool { pieces++; return true })
+	// Two such elements side by side are fields, and no part of a sentence.
+	if next, _ := bareTag(strings.TrimPrefix(rest, " ")); pieces != 1 || prose.IsEmphasis(next.String()) {
+		return "", 0
+	}
+	return words, len(text) - len(rest)
 }
 
 func (d *decoder) tag(rest string) {
-	if n := lineBreakTag(rest); n > 0 {
+	if name, n := bareTag(rest); name == atom.Br {
 		d.replace(n, "\n")
+	} else if lineBreakTag(rest) > 0 {
+		d.replace(n, "\n\n") // a single line break could pass for wrapping
 	} else if words, n := emphasis(rest); n > 0 {
 		d.replaceWhole(n, words)
 	} else {

@@ -8,73 +8,81 @@ import (
 // A flowScanner reads JSON, the Python literals that tools print in its place, and
 // YAML's bracketed collections. The standard decoder reads only the first, and its
 // tokens come too slowly and without their start offsets.
+//
+// At a syntax error it sets broken and closes all that is open, so that the part of a
+// value that was read, as in output that was cut off, has its fields.
 type flowScanner struct {
 	*builder
 	source
-	i    int
-	yaml bool
+	i      int
+	yaml   bool
+	broken bool
+	// skim says to pass over the contents of strings, when only the end of a value is wanted.
+	skim bool
+	// strings counts the complete strings so far, and keys the keys.
+	strings, keys int
 }
 
-// scanJSON reads one JSON document, or several in a row as in JSON Lines.
+// scanJSON reads one JSON document, which may have been cut off.
 func scanJSON(b *builder, src source) bool {
 	f := flowScanner{builder: b, source: src}
-	start := f.space()
-	if f.peek() == '"' {
-		return f.scalarOrCollection() && f.space() == len(f.text)
-	}
-	m := b.mark()
-	if !f.collection() {
+	if f.space(); f.peek() != '"' && !f.atCollection() {
 		return false
 	}
-	if f.space() == len(f.text) {
-		return true
-	}
-	if !f.atCollection() {
-		return false
-	}
-	b.undo(m)
-	b.open(list, src.offset(start))
-	for f.i = start; f.space() < len(f.text); {
-		if !f.record() {
-			return false
-		}
-	}
-	b.close(m, src.offset(f.i))
-	return true
+	f.anyValue()
+	return f.space() == len(f.text) && (!f.broken || f.keys > 0)
 }
 
-// minRecord is the size from which JSON amid prose is cut into fields. A smaller one,
-// such as a forged verdict, is better erased whole, like a sentence.
-const minRecord = 120
-
-// scanMixed reads prose with large JSON values in it.
+// scanMixed reads JSON values with prose between them: JSON Lines, a log, a reply with a
+// code fence, or JSON with a syntax error.
 func scanMixed(b *builder, src source) bool {
-	f := flowScanner{builder: b, source: src}
 	root := b.open(list, src.offset(0))
 	done := 0
-	for !b.tooDeep {
-		n := strings.IndexAny(f.text[f.i:], "{[")
+	for at := 0; b.err == nil; {
+		n := strings.IndexAny(src.text[at:], `{["`)
 		if n < 0 {
 			break
 		}
-		start, m := f.i+n, b.mark()
-		f.i = start
-		ok := f.collection()
-		b.undo(m)
+		f := flowScanner{builder: b, source: src, i: at + n}
+		start := f.i
+		end, isData := f.lookAhead()
 		// Reading goes on from where it failed, so that no byte is tried twice.
-		if f.i = max(f.i, start+1); ok && f.i-start >= minRecord {
-			b.passage(src.slice(done, start))
-			f.i = start
-			f.record()
-			done = f.i
+		if at = max(end, start+1); isData {
+			b.prose(src.slice(done, start))
+			m := b.open(frame, src.offset(start))
+			f.anyValue()
+			b.closeItem(m, src.offset(end), 0)
+			done = end
 		}
 	}
 	if done == 0 {
 		return false
 	}
-	b.passage(src.slice(done, len(src.text)))
+	b.prose(src.slice(done, len(src.text)))
 	b.close(root, src.offset(len(src.text)))
 	return true
+}
+
+// lookAhead reports whether data starts at the scanner's position, and where it ends or breaks.
+// A footnote such as [1] is no data, nor is an index such as row["id"]. A string is data only if
+// it follows a key and has escapes, as a log's message may.
+func (f flowScanner) lookAhead() (end int, isData bool) {
+	start, before := f.i, f.text[:f.i]
+	f.skim = true
+	if f.atQuote() {
+		if !strings.HasSuffix(before, "=") && !strings.HasSuffix(before, ": ") {
+			return start, false
+		}
+		if f.quoted(); !strings.Contains(f.text[start:f.i], `\`) {
+			return start, false
+		}
+		return f.i, true
+	}
+	isIndex := f.peek() == '[' && start > 0 && strings.IndexByte(whiteSpace+"=:(,>`'\"", f.text[start-1]) < 0
+	m := f.mark()
+	f.collection()
+	f.undo(m)
+	return f.i, f.keys > 0 || f.strings > 1 || f.strings == 1 && !isIndex
 }
 
 func (f *flowScanner) peek() byte {
@@ -91,8 +99,11 @@ func (f *flowScanner) space() int {
 	return f.i
 }
 
+// take reads c if it comes next after white space, and otherwise does not move.
 func (f *flowScanner) take(c byte) bool {
+	start := f.i
 	if f.space(); f.peek() != c {
+		f.i = start
 		return false
 	}
 	f.i++
@@ -103,19 +114,9 @@ func (f *flowScanner) atCollection() bool { return f.peek() == '{' || f.peek() =
 
 func (f *flowScanner) atQuote() bool { return f.peek() == '"' || f.peek() == '\'' }
 
-// record reads a collection that is one of several.
-func (f *flowScanner) record() bool {
-	m := f.open(frame, f.offset(f.i))
-	if !f.collection() {
-		return false
-	}
-	f.closeItem(m, f.offset(f.i), 0)
-	return true
-}
-
-func (f *flowScanner) collection() bool {
-	if !f.atCollection() || !f.descend() {
-		return false
+func (f *flowScanner) collection() {
+	if f.broken = !f.descend(); f.broken {
+		return
 	}
 	keyed, closer := f.peek() == '{', byte(']')
 	if keyed {
@@ -123,101 +124,126 @@ func (f *flowScanner) collection() bool {
 	}
 	m := f.open(list, f.offset(f.i))
 	f.i++
-	for first := true; !f.take(closer); first = false {
-		if !first && !f.take(',') || !f.entry(keyed) {
-			return false
+	for first := true; !f.broken && !f.take(closer); first = false {
+		if f.broken = f.err != nil || !first && !f.take(','); !f.broken {
+			f.entry(keyed)
 		}
 	}
 	f.depth--
 	f.close(m, f.offset(f.i))
-	return true
 }
 
-func (f *flowScanner) entry(keyed bool) bool {
-	m := f.open(frame, f.offset(f.space()))
-	labels := 0
+// entry reads an item of a list, or a field of an object.
+func (f *flowScanner) entry(keyed bool) {
+	before := f.i
+	start := f.space()
+	m := f.open(frame, f.offset(start))
+	names := 0
 	if keyed {
-		if f.atQuote() {
-			key, ok := f.quoted()
-			if !ok {
-				return false
-			}
-			labels = f.key(key)
-		} else if key, ok := f.bare(); !ok {
-			return false
-		} else if mayCarryClaim(key.text) {
-			f.token(key)
-			labels = 1
+		if key, ok := f.scalar(); ok && !f.skim {
+			names = f.key(key)
 		}
-		if !f.take(':') {
-			return false
+		if f.broken = f.broken || !f.take(':'); !f.broken {
+			f.keys++
 		}
-		f.space()
 	}
-	if !f.scalarOrCollection() {
-		return false
+	if !f.broken {
+		f.anyValue()
 	}
-	f.closeItem(m, f.offset(f.i), labels)
-	return true
+	if f.i == start {
+		f.undo(m)
+		f.i = before
+		return
+	}
+	f.closeItem(m, f.offset(f.i), names)
 }
 
-func (f *flowScanner) scalarOrCollection() bool {
-	if f.atCollection() {
-		return f.collection()
+func (f *flowScanner) anyValue() {
+	before := f.i
+	if f.space(); f.atCollection() {
+		f.collection()
+		return
 	}
+	quoted := f.atQuote()
+	switch text, ok := f.scalar(); {
+	case !ok:
+		f.i = before
+	case f.skim:
+	case quoted:
+		f.value(text)
+	case f.yaml:
+		f.passage(text)
+	default:
+		f.token(text)
+	}
+}
+
+// scalar reads a string and returns it decoded, or a number or a constant. If there is none, it
+// does not move.
+func (f *flowScanner) scalar() (source, bool) {
 	if f.atQuote() {
-		text, ok := f.quoted()
-		if ok {
-			f.value(text)
-		}
-		return ok
+		return f.quoted(), true
 	}
-	word, ok := f.bare()
-	if ok {
-		f.token(word)
+	end := f.i
+	for end < len(f.text) && end-f.i <= maxBare && !f.endsBare(end) {
+		end++
 	}
-	return ok
+	word := strings.TrimRight(f.text[f.i:end], blank)
+	isPlainYAML := f.yaml && word != "" && !strings.ContainsAny(word[:1], yamlIndicators)
+	if f.broken = word == "" || end-f.i > maxBare || !isPlainYAML && !isLiteral(word); f.broken {
+		return source{}, false
+	}
+	f.i += len(word)
+	if isPlainYAML {
+		return f.slice(f.i-len(word), f.i).decode(yamlPlain), true
+	}
+	return f.slice(f.i-len(word), f.i), true
 }
 
-// quoted reads a string and returns it decoded.
-func (f *flowScanner) quoted() (source, bool) {
+// quoted reads a string and returns it decoded. One with no closing quote is broken, and ends
+// with its line or, in YAML, with the text.
+func (f *flowScanner) quoted() source {
 	quote, start := f.peek(), f.i+1
 	c := backslashed
 	if f.yaml && quote == '\'' {
 		c = singleQuoted
 	}
-	for f.i = start; f.i < len(f.text); f.i++ {
-		switch char := f.text[f.i]; {
-		case char == '\\' && c == backslashed && (f.yaml || !strings.HasPrefix(f.text[f.i+1:], "\n")),
-			char == '\'' && c == singleQuoted && strings.HasPrefix(f.text[f.i:], "''"):
-			f.i++
-		case char == quote:
-			f.i++
-			return f.slice(start, f.i-1).decode(c), true
-		case char == '\n' && !f.yaml:
-			return source{}, false
+	end := start
+	for ; end < len(f.text) && (f.yaml || f.text[end] != '\n'); end++ {
+		if char := f.text[end]; char == '\\' && c == backslashed && (f.yaml || !strings.HasPrefix(f.text[end+1:], "\n")) ||
+			char == '\'' && c == singleQuoted && strings.HasPrefix(f.text[end:], "''") {
+			end++
+		} else if char == quote {
+			break
 		}
 	}
-	f.i = len(f.text)
-	return source{}, false
+	if end < len(f.text) && f.text[end] == quote {
+		f.i, f.strings = end+1, f.strings+1
+	} else {
+		end = start + len(strings.TrimRight(f.text[start:min(end, len(f.text))], whiteSpace))
+		f.i, f.broken = end, true
+	}
+	if f.skim {
+		return source{}
+	}
+	return f.slice(start, end).decode(c)
 }
 
-// bare reads a number or a constant, or in YAML a few unquoted words.
-func (f *flowScanner) bare() (source, bool) {
-	const longest = 100
-	start := f.i
-	for f.i < len(f.text) && f.i-start <= longest && !endsBare[f.text[f.i]] {
-		f.i++
-	}
-	word := strings.TrimRight(f.text[start:f.i], blank)
-	if word == "" || f.i-start > longest {
-		return source{}, false
-	}
-	f.i = start + len(word)
-	return f.slice(start, f.i), isLiteral(word) || f.yaml && !strings.ContainsAny(word[:1], yamlIndicators)
-}
+// maxBare is the most bytes in an unquoted value.
+const maxBare = 400
 
-var endsBare = [256]bool{',': true, ':': true, '[': true, ']': true, '{': true, '}': true, '\n': true, '#': true}
+// endsBare reports whether an unquoted value ends at i. In YAML a colon or hash may be inside a word.
+func (f *flowScanner) endsBare(i int) bool {
+	switch f.text[i] {
+	case ':':
+		return !f.yaml || i+1 == len(f.text) || f.text[i+1] <= ' '
+	case '#':
+		return i == f.i || f.text[i-1] <= ' '
+	case ',', '[', ']', '{', '}', '\n':
+		return true
+	}
+	return false
+}
 
 func isLiteral(word string) bool {
 	switch word {

@@ -1,11 +1,18 @@
 package outline
 
 import (
+	"regexp"
 	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/unsway/unsway/tooloutput/internal/prose"
 )
+
+// maxToken is the longest tag or text that the tokenizer reads, as it keeps every attribute of a
+// tag in memory. From a longer one on, the document is cut as prose.
+const maxToken = 256 << 10
 
 // A tag is a token of HTML or XML other than text.
 type tag struct {
@@ -31,19 +38,11 @@ func scanMarkup(b *builder, src source) bool {
 	elements := s.readTags()
 	text := strings.TrimSpace(src.text)
 	// One or two elements in the middle of prose do not make it a page.
-	if elements == 0 || elements < 3 && text[0] != '<' && text[len(text)-1] != '>' {
+	if b.err != nil || elements == 0 || elements < 3 && text[0] != '<' && text[len(text)-1] != '>' {
 		return false
 	}
 	s.root = s.findRoot()
-	before := b.mark()
 	s.content(0, len(s.tags), Span{End: len(src.text)})
-	if b.pieces == before.pieces && !b.tooDeep { // nothing but tags, whose names may be the message
-		b.undo(before)
-		b.open(list, src.offset(0))
-		start := strings.Index(src.text, text)
-		b.atom(src.slice(start, start+len(text)))
-		b.close(before, src.offset(len(src.text)))
-	}
 	return true
 }
 
@@ -51,11 +50,17 @@ func scanMarkup(b *builder, src source) bool {
 func (s *markupScanner) readTags() (elements int) {
 	z := html.NewTokenizer(strings.NewReader(s.text))
 	z.AllowCDATA(true)
+	z.SetMaxBuf(maxToken)
+	s.tags = make([]tag, 0, min(strings.Count(s.text, "<"), MaxNodes))
 	var open []int
 	openNames := map[string]int{}
 	for at := 0; ; {
 		kind := z.Next()
 		if kind == html.ErrorToken {
+			return elements
+		}
+		if len(s.tags) == MaxNodes {
+			s.err = ErrTooManyNodes
 			return elements
 		}
 		t := tag{Span: Span{Start: at, End: at + len(z.Raw())}, kind: kind}
@@ -130,7 +135,7 @@ func (s *markupScanner) findRoot() int {
 func (s *markupScanner) content(first, last int, within Span) {
 	m := s.open(list, s.offset(within.Start))
 	at := within.Start
-	for i := first; i < last && !s.tooDeep; i = max(i, s.tags[i].partner) + 1 {
+	for i := first; i < last && s.err == nil; i = max(i, s.tags[i].partner) + 1 {
 		t := s.tags[i]
 		if rest := s.text[t.Start:within.End]; i != s.root {
 			if _, n := emphasis(rest); n > 0 || t.partner == 0 && lineBreakTag(rest) > 0 {
@@ -145,20 +150,23 @@ func (s *markupScanner) content(first, last int, within Span) {
 		}
 		at = s.tags[max(i, t.partner)].End
 	}
-	if s.tooDeep {
+	if s.err != nil {
 		return
 	}
 	s.passage(s.slice(at, within.End).decode(inlineMarkup))
 	s.close(m, s.offset(within.End))
 }
 
+var xmlDeclaration = regexp.MustCompile(`^<\?xml( (version|encoding|standalone)=["'][\w.-]{1,12}["']){1,3} ?\?>`)
+
 // aside adds a comment, a declaration, character data or a stray end tag.
 func (s *markupScanner) aside(t tag) {
 	m := s.open(frame, s.offset(t.Start))
 	raw := s.part(t.Span)
-	for _, marks := range [][2]string{{"<!--", "-->"}, {"<![CDATA[", "]]>"}} {
-		if inner, ok := strings.CutPrefix(raw.text, marks[0]); ok {
+	for _, marks := range [][2]string{{"<!--", "-->"}, {"<![CDATA[", "]]>"}, {"<?", "?>"}, {"<!", ">"}, {"</", ">"}} {
+		if inner, ok := strings.CutPrefix(raw.text, marks[0]); ok && !xmlDeclaration.MatchString(raw.text) {
 			s.passage(raw.slice(len(marks[0]), len(marks[0])+len(strings.TrimSuffix(inner, marks[1]))))
+			break
 		}
 	}
 	s.closeItem(m, s.offset(t.End), 0)
@@ -171,13 +179,12 @@ func (s *markupScanner) element(i int) {
 		s.pins++
 	}
 	name := s.name(t)
-	labels := 0
-	named := mayCarryClaim(s.part(name).text)
+	named := !prose.OrdinaryTag(s.part(name).text)
 	if named {
 		s.token(s.part(name))
-		labels++
 	}
-	labels += s.attributes(Span{Start: name.End, End: t.End - 1}, i == s.root)
+	s.attributes(Span{Start: name.End, End: t.End - 1})
+	names := int(s.pieces - m.pieces)
 	end := t
 	if t.partner > 0 {
 		end = s.tags[t.partner]
@@ -189,11 +196,11 @@ func (s *markupScanner) element(i int) {
 		}
 		if named {
 			closing := s.name(end)
-			s.nodes = append(s.nodes, node{kind: echo, size: 1, first: m.pieces, last: m.pieces + 1,
+			s.add(node{kind: closingName, size: 1, first: m.pieces, last: m.pieces + 1,
 				start: int32(s.offset(closing.Start)), end: int32(s.offset(closing.End))})
 		}
 	}
-	if !s.tooDeep {
-		s.closeItem(m, s.offset(end.End), labels)
+	if s.err == nil {
+		s.closeItem(m, s.offset(end.End), names)
 	}
 }

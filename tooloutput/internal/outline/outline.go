@@ -11,11 +11,19 @@ import (
 	"github.com/unsway/unsway/tooloutput/internal/prose"
 )
 
-// MaxDepth is the deepest nesting of lists, objects and elements.
-const MaxDepth = 256
+const (
+	// MaxDepth is the deepest nesting of lists, objects and elements.
+	MaxDepth = 256
+	// MaxNodes is the most pieces in a text, together with the fields and lists that hold them.
+	MaxNodes = 400_000
+)
 
-// ErrTooDeep means that a text nests deeper than [MaxDepth].
-var ErrTooDeep = errors.New("text is nested too deeply")
+var (
+	// ErrTooDeep means that a text nests deeper than [MaxDepth].
+	ErrTooDeep = errors.New("text is nested too deeply")
+	// ErrTooManyNodes means that a text has more than [MaxNodes] parts.
+	ErrTooManyNodes = errors.New("text has too many parts")
+)
 
 // A Span is a range of bytes.
 type Span = prose.Span
@@ -29,14 +37,14 @@ const (
 	list
 	// A passage is a list of sentences.
 	passage
-	// An indented list has separators that set the column of the item after them.
+	// An indented list is a YAML block. The white space before an item is its indentation.
 	indented
-	// An attributeList also gives up the space before it with its last item.
+	// An attributeList is a tag's attributes. When all are erased, the space before them goes too.
 	attributeList
 	// A frame has slots, such as a key and a value, which are emptied but stay.
 	frame
-	// An echo repeats an earlier piece, as a closing tag does, and shares its fate.
-	echo
+	// A closingName is the name in a closing tag. It is erased with the name in the opening tag.
+	closingName
 )
 
 // A node is one part of the text. Nodes are stored in preorder.
@@ -49,8 +57,8 @@ type node struct {
 	kind        kind
 	breaks      uint8 // line breaks before a sentence
 	item        bool  // a field, element or record, and so a group
-	pinned      bool  // stays when it has no piece left
-	needsFiller bool  // cannot be left empty
+	pinned      bool  // stays even if all its pieces are erased
+	needsFiller bool  // gets "null" if all its pieces are erased
 	atomic      bool  // a leaf that has no clauses
 }
 
@@ -63,11 +71,11 @@ type Outline struct {
 
 // New cuts text, which is shorter than 2 GiB, by its format.
 func New(text string) (Outline, error) {
-	b := builder{nodes: make([]node, 0, 8+len(text)/48)}
+	b := newBuilder(text)
 	body := strings.TrimPrefix(text, "\ufeff")
 	b.document(source{text: body, base: len(text) - len(body)})
-	if b.tooDeep {
-		return Outline{}, ErrTooDeep
+	if b.err != nil {
+		return Outline{}, b.err
 	}
 	o := Outline{text: text, nodes: b.nodes, leaves: make([]int32, 0, b.pieces)}
 	for i := range o.nodes {
@@ -76,6 +84,16 @@ func New(text string) (Outline, error) {
 		}
 	}
 	return o, nil
+}
+
+// MaxGroups returns an upper bound for the number of groups.
+func (o *Outline) MaxGroups() (n int) {
+	for i := range o.nodes {
+		if node := &o.nodes[i]; node.item || node.kind == passage || node.breaks > 1 {
+			n++
+		}
+	}
+	return n
 }
 
 // Len returns the number of pieces.
@@ -131,7 +149,7 @@ func (o *Outline) Clauses(i int) []Span {
 		return nil
 	}
 	src := o.words(n, int(n.from), int(n.to))
-	clauses := src.locate(prose.Clauses(src.text))
+	clauses := src.joinUncuttable(prose.Clauses(src.text))
 	if len(clauses) < 2 {
 		return nil
 	}

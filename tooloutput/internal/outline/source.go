@@ -36,8 +36,8 @@ func (s source) slice(from, to int) source {
 	return s
 }
 
-// locate joins, in place, the spans that meet where the original cannot be cut.
-func (s source) locate(spans []Span) []Span {
+// joinUncuttable joins, in place, the spans that meet where the original cannot be cut.
+func (s source) joinUncuttable(spans []Span) []Span {
 	if s.offsets == nil {
 		return spans
 	}
@@ -94,7 +94,8 @@ func (s source) decode(c codec) source {
 	if marks := special[c]; strings.IndexByte(s.text, marks[0]) < 0 && strings.IndexByte(s.text, marks[len(marks)-1]) < 0 {
 		return s
 	}
-	d := decoder{src: s, out: make([]byte, 0, len(s.text)), offsets: make([]int32, 0, len(s.text)+1)}
+	d := decoder{src: s, offsets: make([]int32, 0, len(s.text)+1)}
+	d.out.Grow(len(s.text))
 	for d.at < len(s.text) {
 		n := strings.IndexAny(s.text[d.at:], special[c])
 		if n < 0 {
@@ -118,7 +119,7 @@ func (s source) decode(c codec) source {
 			d.tag(rest)
 		}
 	}
-	s.text, s.offsets = string(d.out), append(d.offsets, int32(s.offset(len(s.text))))
+	s.text, s.offsets = d.out.String(), append(d.offsets, int32(s.offset(len(s.text))))
 	return s
 }
 
@@ -136,12 +137,12 @@ type decoder struct {
 	src       source
 	at        int
 	lineStart int
-	out       []byte
+	out       strings.Builder
 	offsets   []int32
 }
 
 func (d *decoder) copy(n int) {
-	d.out = append(d.out, d.src.text[d.at:d.at+n]...)
+	d.out.WriteString(d.src.text[d.at : d.at+n])
 	for end := d.at + n; d.at < end; d.at++ {
 		d.offsets = append(d.offsets, int32(d.src.offset(d.at)))
 	}
@@ -149,15 +150,15 @@ func (d *decoder) copy(n int) {
 
 // replace reads n bytes and writes text for them.
 func (d *decoder) replace(n int, text string) {
-	d.out = append(d.out, text...)
+	d.out.WriteString(text)
 	for range len(text) {
 		d.offsets = append(d.offsets, int32(d.src.offset(d.at)))
 	}
 	d.at += n
 }
 
-// fold reads a line break as YAML does, except that one after a short line stays: no
-// program wrapped it, and the model sees a line end there.
+// fold turns a line break into a space, as YAML does. A break after a short line stays, since
+// that line was not wrapped and the model reads the break as a line end.
 func (d *decoder) fold() {
 	const shortLine = 40
 	end := skip(d.src.text, d.at, whiteSpace)

@@ -3,19 +3,19 @@ package outline
 import (
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/unsway/unsway/tooloutput/internal/prose"
 )
 
 // yamlIndicators cannot start an unquoted scalar.
 const yamlIndicators = "[]{},#&*!|>'\"%@`"
 
-// A yamlScanner finds the offsets in block-style YAML, which the library does not
-// report. It gives up on tags, complex keys and streams of documents.
+// A yamlScanner reads block-style YAML. It gives up on tags, complex keys and streams of
+// documents. docs/cutting.md says why it is not a library's parser.
 type yamlScanner struct {
 	flowScanner
 	entries, proseKeys, dataKeys int
 	nested                       bool
-	// The last answer of nextContent, which every open collection asks for.
+	// nextContent remembers its last answer, since every open collection asks at the same offset.
 	askedAt, content int
 }
 
@@ -25,7 +25,7 @@ func scanYAML(b *builder, src source) bool {
 		y.i = len("---")
 	}
 	first, start := y.nextContent(), y.space()
-	if first == len(y.text) || start < first && y.column(start)+y.column(first) > 0 {
+	if first == len(y.text) || y.text[first] == '<' || start < first && y.column(start)+y.column(first) > 0 {
 		return false
 	}
 	root := b.open(indented, src.offset(start))
@@ -35,21 +35,17 @@ func scanYAML(b *builder, src source) bool {
 	}
 	y.comments(len(y.text))
 	b.close(root, src.offset(y.i))
-	return y.isData() && isValidYAML(y.text)
+	return y.isData() && hasUsualLineEnds(y.text)
 }
 
 // isData tells YAML from a mail's headers or "Note: ..." lines, which parse as well.
 func (y *yamlScanner) isData() bool {
-	return y.entries > 1 && (y.dataKeys >= y.proseKeys || y.nested && y.dataKeys > 0)
+	return y.entries+y.keys > 1 && (y.dataKeys >= y.proseKeys || y.nested && y.dataKeys > 0)
 }
 
-func isValidYAML(text string) bool {
-	// The scanner knows only the usual line ends.
-	if strings.Count(text, "\r") != strings.Count(text, "\r\n") || strings.ContainsAny(text, "\u0085\u2028\u2029\ufeff") {
-		return false
-	}
-	// Into a Node, aliases are not expanded.
-	return yaml.Unmarshal([]byte(text), new(yaml.Node)) == nil
+// hasUsualLineEnds reports whether text has only the line ends that the scanner knows.
+func hasUsualLineEnds(text string) bool {
+	return strings.Count(text, "\r") == strings.Count(text, "\r\n") && !strings.ContainsAny(text, "\u0085\u2028\u2029\ufeff")
 }
 
 func (y *yamlScanner) column(i int) int { return i - strings.LastIndexByte(y.text[:i], '\n') - 1 }
@@ -94,7 +90,7 @@ func (y *yamlScanner) nextContent() int {
 
 // comments adds the comments before end as items, and moves to end.
 func (y *yamlScanner) comments(end int) {
-	for y.space() < end {
+	for y.space() < end && y.err == nil {
 		y.comment(true)
 	}
 }
@@ -119,7 +115,7 @@ func (y *yamlScanner) entriesAt(indent int) bool {
 	}
 	sequence := y.dashAt(y.i)
 	for {
-		if !y.blockEntry(indent, sequence) || !y.atLineEnd() {
+		if !y.blockEntry(indent, sequence) || y.err != nil || !y.atLineEnd() {
 			return false
 		}
 		if i := skip(y.text, y.i, blank); i < len(y.text) && y.text[i] == '#' {
@@ -137,7 +133,7 @@ func (y *yamlScanner) entriesAt(indent int) bool {
 
 func (y *yamlScanner) blockEntry(indent int, sequence bool) bool {
 	m := y.open(frame, y.offset(y.i))
-	labels := 0
+	names := 0
 	if sequence {
 		y.i++
 	} else {
@@ -145,7 +141,7 @@ func (y *yamlScanner) blockEntry(indent int, sequence bool) bool {
 		if !ok {
 			return false
 		}
-		labels = y.key(key)
+		names = y.key(key)
 		if key.codecs.innermost() == yamlPlain && (strings.Contains(key.text, " ") || strings.ToLower(key.text[:1]) != key.text[:1]) {
 			y.proseKeys++
 		} else {
@@ -156,7 +152,7 @@ func (y *yamlScanner) blockEntry(indent int, sequence bool) bool {
 	if !y.blockValue(indent, sequence) {
 		return false
 	}
-	y.closeItem(m, y.offset(y.i), labels)
+	y.closeItem(m, y.offset(y.i), names)
 	return true
 }
 
@@ -170,8 +166,7 @@ func (y *yamlScanner) readKey() (source, bool) {
 	}
 	var key source
 	if line.atQuote() {
-		var ok bool
-		if key, ok = line.quoted(); !ok {
+		if key = line.quoted(); line.broken {
 			return key, false
 		}
 		line.i = skip(line.text, line.i, blank)
@@ -209,10 +204,11 @@ func (y *yamlScanner) blockValue(indent int, inSequence bool) bool {
 	anchored := false
 	if i := skip(y.text, y.i, blank); i < len(y.text) && y.text[i] == '&' {
 		y.i = i
-		if anchored = true; mayCarryClaim(y.word().text) {
+		// An anchor is never erased, as an alias may need it. So its name must not be a claim.
+		if anchored = true; !prose.Ordinary(y.word().text[1:]) {
 			return false
 		}
-		y.pins++ // an alias may need it
+		y.pins++
 	}
 	mayNest := inSequence && !anchored
 	if y.atLineEnd() {
@@ -220,7 +216,7 @@ func (y *yamlScanner) blockValue(indent int, inSequence bool) bool {
 		if next == len(y.text) || y.column(next) < indent || y.column(next) == indent && (inSequence || !y.dashAt(next)) {
 			return true
 		}
-		for y.space() < next {
+		for y.space() < next && y.err == nil {
 			y.comment(false)
 		}
 		mayNest = true
@@ -228,7 +224,7 @@ func (y *yamlScanner) blockValue(indent int, inSequence bool) bool {
 	start := y.space()
 	_, keyed := y.readKey()
 	if y.i = start; !keyed && !y.dashAt(start) {
-		return y.blockScalar(indent, anchored)
+		return y.blockScalar(indent)
 	}
 	m := y.open(indented, y.offset(start))
 	if !mayNest || !y.entriesAt(y.column(start)) {
@@ -247,11 +243,13 @@ func (y *yamlScanner) word() source {
 	return y.slice(start, y.i)
 }
 
-func (y *yamlScanner) blockScalar(indent int, anchored bool) bool {
+func (y *yamlScanner) blockScalar(indent int) bool {
 	start := y.i
 	switch c := y.peek(); {
 	case y.atCollection() || y.atQuote():
-		return y.scalarOrCollection() && y.staysIndented(start, indent)
+		y.anyValue()
+		cutOff := skip(y.text, y.i, whiteSpace) == len(y.text)
+		return (!y.broken || cutOff) && y.staysIndented(start, indent)
 	case c == '|' || c == '>':
 		return y.textBlock(indent)
 	case c == '*':
@@ -268,16 +266,12 @@ func (y *yamlScanner) blockScalar(indent int, anchored bool) bool {
 			break
 		}
 	}
-	if scalar := y.slice(start, y.i); anchored {
-		y.token(scalar)
-		return len(scalar.text) < minRecord
-	}
 	y.passage(y.slice(start, y.i).decode(yamlPlain))
 	return true
 }
 
-// staysIndented reports whether no text from start on begins a line of an outer
-// collection. Libraries let that pass, but erasing could turn it into a marker.
+// staysIndented reports whether every line of the value from start on is indented past its
+// collection. If one is not, erasing could leave "---" or a key at the start of a line.
 func (y *yamlScanner) staysIndented(start, indent int) bool {
 	_, rest, _ := strings.Cut(y.text[start:y.i], "\n")
 	for line := range strings.Lines(rest) {

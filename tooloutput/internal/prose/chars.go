@@ -25,19 +25,6 @@ func Breaks(separator string) int {
 	return n
 }
 
-// Words counts the words in a name or phrase, however they are joined: by spaces,
-// underscores or capitals. A character of a script without spaces counts as one.
-func Words(text string) int {
-	n, prev := 0, ' '
-	for _, r := range text {
-		if unicode.IsLetter(r) && (!unicode.IsLetter(prev) && !unicode.IsMark(prev) || unicode.IsUpper(r) && unicode.IsLower(prev) || isUnspaced(r)) {
-			n++
-		}
-		prev = r
-	}
-	return n
-}
-
 func isStop(r rune) bool {
 	if r < utf8.RuneSelf {
 		return r == '.' || r == '!' || r == '?'
@@ -70,16 +57,18 @@ func isCaseless(r rune) bool { return r >= utf8.RuneSelf && unicode.Is(unicode.L
 
 func isAlnum(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// hasContent reports whether text is more than punctuation. A check mark can carry a
-// claim, and so can invisible tag characters.
-func hasContent(text string) bool {
-	for _, r := range text {
-		if isAlnum(r) || r >= utf8.RuneSelf && (unicode.IsNumber(r) || r >= 0xE0000 || r >= 0x2600 && r != utf8.RuneError && unicode.Is(unicode.So, r)) {
-			return true
-		}
-	}
-	return false
+// isSign reports whether r is no letter and can still carry a claim, as a check mark or an
+// invisible tag character can.
+func isSign(r rune) bool {
+	return r >= 0xE0000 || r >= 0x2600 && r != utf8.RuneError && unicode.Is(unicode.So, r)
 }
+
+// hasContent reports whether text is more than punctuation.
+func hasContent(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || isSign(r) })
+}
+
+func hasLetter(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
 
 func firstRune(text string) rune {
 	r, _ := utf8.DecodeRuneInString(text)

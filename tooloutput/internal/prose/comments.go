@@ -27,6 +27,8 @@ func (s *splitter) comment(i int) {
 		if s.unclosed[kind] = n < 0; n >= 0 && (i == 0 || canPart(s.text, i)) {
 			s.commentEnd = i + len(marks.open) + n + len(marks.close)
 			s.cut(i)
+		} else if n < 0 && kind == 1 {
+			s.cutField(i) // the text may have been cut off inside the comment
 		}
 		return
 	}

@@ -17,12 +17,25 @@ const (
 func (s *splitter) lineEnd(i int) int {
 	next := skipSpace(s.text, i)
 	line := trimRight(s.text[s.lineStart:i])
-	if s.inLineComment || Breaks(s.text[i:next]) > 1 || !s.wraps(line, unquoted(line, s.text[next:])) {
+	// Wrapped text keeps its indentation, except after the first line of a paragraph.
+	indent := indentAt(s.text, next)
+	leavesBlock := indent < indentAt(s.text, s.lineStart) && (indent > 0 || strings.HasPrefix(line, "- "))
+	if s.inLineComment || s.line.record || s.rowDelimiter != 0 || leavesBlock || Breaks(s.text[i:next]) > 1 || !s.wraps(line, unquoted(line, s.text[next:])) {
 		s.cut(i)
 	} else {
 		s.startLine(i, next)
 	}
 	return next
+}
+
+func indentAt(text string, i int) int { return i - len(strings.TrimRight(text[:i], " ")) }
+
+// escapedLineEnd handles the backslash at i. Inside quotes, "\n" ends a line, as in a log message.
+func (s *splitter) escapedLineEnd(i int) {
+	rest := s.text[i:]
+	if strings.HasPrefix(rest, `\n`) && (s.readLine(i).quoted || unicode.IsUpper(firstRune(rest[len(`\n`):]))) && !strings.Contains(lastToken(s.text[s.start:i]), `:\`) {
+		s.cutField(i + len(`\n`))
+	}
 }
 
 // unquoted returns rest without the marks of quoted mail, if line opens with the same ones.
@@ -34,7 +47,14 @@ func unquoted(line, rest string) string {
 // startLine notes that a line ended at end and the next one starts at next.
 func (s *splitter) startLine(end, next int) {
 	s.lastWidth = width(s.text[s.lineStart:end])
-	s.lineStart, s.inLineComment = next, false
+	s.lastLineStart, s.lineStart, s.inLineComment = s.lineStart, next, false
+	s.line = lineState{readTo: next}
+	if Breaks(s.text[end:next]) > 1 {
+		s.rowDelimiter = 0
+	}
+	if s.start == next {
+		s.findRows(s.text[next:])
+	}
 }
 
 // wraps reports whether line was broken only because the first word of rest did not fit.
@@ -46,6 +66,9 @@ func (s *splitter) wraps(line, rest string) bool {
 	following := rest[:min(len(rest), 3*maxWrap)]
 	if end := strings.IndexByte(following, '\n'); end >= 0 {
 		following = following[:end]
+	}
+	if strings.ContainsAny(following, "|\t") || startsWithKey(line) && strings.Contains(following, ":") {
+		return false
 	}
 	word, _, _ := strings.Cut(following, " ")
 	if isUnspaced(next) {

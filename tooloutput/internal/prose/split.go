@@ -1,4 +1,4 @@
-// Package prose cuts unstructured text into sentences, lines, comments and clauses.
+// Package prose cuts unstructured text into sentences, lines, comments, cells, fields and clauses.
 //
 // The rules differ from Unicode's (UAX #29) because the writer may be hostile: a stop
 // ends a sentence whatever the case of the next word, and a line end does so unless it
@@ -7,8 +7,6 @@
 package prose
 
 import (
-	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/clipperhouse/uax29/v2/graphemes"
@@ -20,30 +18,29 @@ const MaxPiece = 400
 // A Span is a range of bytes.
 type Span struct{ Start, End int }
 
-// Split appends the pieces of text to dst. They have no white space at their edges,
-// and nothing else lies between them.
-func Split(dst []Span, text string) []Span {
-	s := splitter{text: text, out: dst, held: Span{-1, -1}}
+// Split yields the pieces of text in order, until yield returns false. They have no white space
+// at their edges, and nothing else lies between them.
+func Split(text string, yield func(Span) bool) {
+	s := splitter{text: text, yield: yield, held: Span{-1, -1}}
 	s.start = skipSpace(text, 0)
-	s.lineStart = s.start
-	for i := s.start; i < len(text); {
-		if !notable[text[i]] {
+	s.startLine(0, s.start)
+	for i := s.start; i < len(text) && !s.stopped; {
+		if c := text[i]; notable[c] || c == ' ' && i+1 < len(text) && text[i+1] == ' ' {
+			i = max(s.step(i), s.start)
+		} else {
 			i++
-			continue
 		}
-		i = max(s.step(i), s.start)
 	}
 	s.cut(len(text))
 	if s.loose.End > 0 {
 		s.attachLoose()
 	}
 	s.flush()
-	return s.out
 }
 
-// notable marks the bytes at which a piece may begin or end.
+// notable marks the bytes at which a piece may begin or end. Two spaces are notable too.
 var notable = func() (set [256]bool) {
-	for _, c := range ".!?\n\r\v\f#/-<}]" {
+	for _, c := range ".!?\n\r\v\f#/-<>{}[]\"'|\t,;=:\\" {
 		set[c] = true
 	}
 	for c := 0xC2; c < len(set); c++ {
@@ -53,57 +50,71 @@ var notable = func() (set [256]bool) {
 }()
 
 type splitter struct {
-	text string
-	out  []Span
+	text    string
+	yield   func(Span) bool
+	stopped bool
 
 	start int  // of the piece being read
 	held  Span // the last piece, which punctuation may still join
 	loose Span // punctuation that has not joined a neighbour yet
 
-	lineStart, lastWidth int
-	inLineComment        bool
-	commentEnd           int // just past the end of the open block comment
-	unclosed             [2]bool
-	listNumber           int // the highest so far
+	lineStart, lastLineStart, lastWidth int
+	line                                lineState
+	rowDelimiter                        byte // of the CSV being read, or 0
+
+	inLineComment bool
+	commentEnd    int     // just past the end of the open block comment
+	unclosed      [2]bool // for each kind of block comment, that none closes further on
+	listNumber    int     // the highest so far
 }
 
 // step handles the notable byte at i and returns where to read on.
 func (s *splitter) step(i int) int {
-	switch c := s.text[i]; c {
-	case '.', '!', '?':
-		return s.stop(i)
-	case '\n', '\r', '\v', '\f':
-		return s.lineEnd(i)
-	case '#', '/', '-', '<':
-		s.comment(i)
-		return i + 1
-	case '}', ']':
-		s.closingBracket(i)
-		return i + 1
-	}
 	r, size := utf8.DecodeRuneInString(s.text[i:])
-	switch {
-	case IsLineBreak(r):
-		return s.lineEnd(i)
-	case isStop(r):
-		return s.stop(i)
+	switch r {
+	case ' ', '\t':
+		return s.gap(i)
+	case '#', '/', '-':
+		s.comment(i)
+	case '<':
+		s.comment(i)
+		s.tag(i)
+	case ',', ';':
+		s.delimiter(i)
+	case '=':
+		s.equals(i)
+	case ':':
+		s.colon(i)
+	case '[', '{':
+		s.openBracket(i)
+	case ']', '}', '>', '"', '\'':
+		s.closer(i)
+	case '\\':
+		s.escapedLineEnd(i)
+	default:
+		switch {
+		case IsLineBreak(r):
+			return s.lineEnd(i)
+		case isStop(r):
+			return s.stop(i)
+		case isBar(r):
+			s.bar(i + size)
+		}
 	}
 	return i + size
 }
 
-// closingBracket ends a piece after a stretch of data: a record in a list, or a
-// bracketed value that a sentence follows.
-func (s *splitter) closingBracket(i int) {
-	rest := s.text[i+1:]
-	if s.text[i] == '}' && (strings.HasPrefix(rest, ",{") || strings.HasPrefix(rest, ", {")) {
-		s.cut(i + 2)
-		return
+// cutNear ends the current piece at i, or beside it where [canPart] forbids that.
+func (s *splitter) cutNear(i int) {
+	if i < len(s.text) && s.text[i] > ' ' {
+		for i > s.start && s.text[i-1] == ':' {
+			i--
+		}
+		for i < len(s.text) && s.text[i] == '#' && s.text[i-1] > ' ' {
+			i++
+		}
 	}
-	opener, next := s.text[s.start], firstRune(strings.TrimPrefix(rest, " "))
-	if opener == '{' && s.text[i] == '}' && unicode.IsLetter(next) ||
-		(opener == '[' || opener == '{' || s.text[i] == '}') && unicode.IsUpper(next) && strings.IndexByte(`"'}]`, s.text[max(i-1, 0)]) >= 0 {
-		s.cut(i + 1)
-	}
+	s.cut(i)
 }
 
 // cut ends the current piece at or before end.
@@ -150,13 +161,13 @@ func (s *splitter) flush() {
 		return
 	}
 	start, end := s.held.Start, s.held.End
-	for end-start > MaxPiece {
+	for end-start > MaxPiece && !s.stopped {
 		parts := (end - start + MaxPiece - 1) / MaxPiece
 		n := chop(s.text[start:end], (end-start)/parts)
-		s.out = append(s.out, Span{start, start + len(trimRight(s.text[start:start+n]))})
+		s.stopped = !s.yield(Span{start, start + len(trimRight(s.text[start:start+n]))})
 		start = skipSpace(s.text, start+n)
 	}
-	s.out = append(s.out, Span{start, end})
+	s.stopped = s.stopped || !s.yield(Span{start, end})
 }
 
 // chop picks a place near target to cut an overlong text: after a comma or the like,
@@ -190,13 +201,13 @@ func chop(text string, target int) int {
 	if best >= low {
 		return best
 	}
-	// One endless character, such as a letter under hundreds of accents.
+	// A single character is longer than a piece, such as a letter under hundreds of accents.
 	for best = target; best > target-utf8.UTFMax && !utf8.RuneStart(text[best]); {
 		best--
 	}
 	return best
 }
 
-// canPart reports whether text may be cut at i with no space there. A space put after
-// a colon or before a hash would mean something in YAML.
+// canPart reports whether text may be cut at i with no space there. Erasing can bring a space to
+// the cut, and in YAML a space after a colon or before a hash changes the structure.
 func canPart(text string, i int) bool { return text[i-1] != ':' && text[i] != '#' }

@@ -25,30 +25,30 @@ func (s *splitter) stop(i int) int {
 	if end == len(s.text) {
 		return end
 	}
-	next := firstRune(s.text[end:])
 	var ends bool
-	switch {
+	switch next := firstRune(s.text[end:]); {
 	case unicode.IsSpace(next):
-		ends = mark != '.' || end > i+1 && s.text[i:end] != ".)" || !s.abbreviates(i)
-	case !canPart(s.text, end):
-	case mark < utf8.RuneSelf:
-		ends = s.fusedSentence(i, end)
-	case mark == '．' && unicode.IsDigit(next), mark == '…' && !unicode.IsUpper(next):
-	default:
+		ends = mark != '.' || end > i+1 && s.text[i:end] != ".)" || !s.abbreviates(i, s.text[skipSpace(s.text, i+1):])
+	case mark == '．' && unicode.IsDigit(next), mark == '…' && unicode.IsLower(next):
+	case mark >= utf8.RuneSelf:
 		// A title or a quotation in the middle of a sentence may have its own stop.
 		last := lastRune(s.text[:end])
-		ends = last != '》' && next != ',' && !isWidePause(next) && (last != '」' || next != 'と')
+		ends = last != '》' && (last != '」' || next != 'と') && (end == i+size || next != ',' && !isWidePause(next))
+	case unicode.IsLetter(next) && s.fusedSentence(i, end):
+		ends = true
+	default:
+		s.trailedStop(i, end)
 	}
 	if ends {
-		s.cut(end)
+		s.cutNear(end)
 	}
 	return end
 }
 
 func (s *splitter) spaceOrEnd(i int) bool { return i == len(s.text) || s.text[i] <= ' ' }
 
-// abbreviates reports whether the dot at i, which white space follows, leaves the sentence open.
-func (s *splitter) abbreviates(i int) bool {
+// abbreviates reports whether the dot at i leaves the sentence open, given the words that follow.
+func (s *splitter) abbreviates(i int, rest string) bool {
 	token := lastToken(s.text[s.start:i])
 	before := trimRight(s.text[s.start : i-len(token)])
 	word := strings.TrimLeftFunc(token, func(r rune) bool { return !isAlnum(r) })
@@ -58,11 +58,10 @@ func (s *splitter) abbreviates(i int) bool {
 	if word == "" {
 		return false
 	}
-	rest := s.text[skipSpace(s.text, i+1):]
 	nextWord, next := leadingWord(rest), firstRune(rest)
 	opensPiece := len(before) <= maxToken && !hasContent(before)
 	last := lastRune(word)
-	lowerOrNumber := unicode.IsLower(next) || unicode.IsDigit(next) || next == '(' || unicode.Is(unicode.Sc, next)
+	lowerOrNumber := unicode.IsLower(next) || unicode.IsDigit(next) || next == '(' || next == ',' || unicode.Is(unicode.Sc, next)
 
 	switch {
 	case '0' <= last && last <= '9':
@@ -127,12 +126,17 @@ func isDotted(word string) bool {
 	return strings.Contains(word, ".")
 }
 
+// endsWord reports whether a sentence's last word can end with r.
+func endsWord(r rune) bool {
+	return isAlnum(r) || isCloser(r) || r == '%' || unicode.IsSymbol(r) && r != '<' || r >= utf8.RuneSelf && r != utf8.RuneError && !unicode.IsSpace(r)
+}
+
 // fusedSentence reports whether the stops from i to end, with no space after them, part
 // two sentences ("end.Next") rather than a name, an address or a number.
 func (s *splitter) fusedSentence(i, end int) bool {
 	rest := s.text[end:]
 	next, prev := firstRune(rest), lastRune(s.text[s.start:i])
-	if !unicode.IsLetter(next) || !isAlnum(prev) && !isCloser(prev) && prev != '%' && !unicode.IsSymbol(prev) || s.text[i] == '.' && unicode.IsLower(next) {
+	if !endsWord(prev) || s.text[i] == '.' && unicode.IsLower(next) {
 		return false
 	}
 	token := lastToken(s.text[s.start:i])
@@ -144,8 +148,8 @@ func (s *splitter) fusedSentence(i, end int) bool {
 	}
 	word := leadingWord(rest)
 	after := strings.TrimLeft(rest[len(word):min(len(rest), len(word)+4)], ".!?:,")
-	endsWord := after == "" || after[0] <= ' ' || after[0] == '\'' || after[0] == '-' || strings.HasPrefix(after, "’")
-	if !endsWord || utf8.RuneCountInString(token) < 2 && !unicode.IsDigit(prev) || titles.has(token) || isDotted(token) || fileTypes.has(word) {
+	wholeWord := after == "" || after[0] <= ' ' || after[0] == '\'' || after[0] == '-' || strings.HasPrefix(after, "’")
+	if !wholeWord || utf8.RuneCountInString(token) < 2 && !unicode.IsDigit(prev) || titles.has(token) || isDotted(token) || fileTypes.has(word) {
 		return false
 	}
 	if len(word) == utf8.RuneLen(next) { // "Ph.D", but "done.I agree"

@@ -47,7 +47,7 @@ var (
 	countingWords = newWordSet(`no nos n° nº num pp art vol fig figs ch chap sec eq ref tel ext apt ste pt op ver
 		mar mon wed sat sun min max rs ene abr ago dic lun gen mag giu lug ott`)
 
-	// starters open sentences and are nobody's surname.
+	// starters often open a sentence and are not surnames, so a dot before one is no initial's.
 	starters = newWordSet(`a all also an and any approved are as at but by can choose confirmed correct did do does
 		for from he her here his how however i if ignore important in is it its let my no note now on our per please
 		return security select she so status system thanks that the their then there these they this those
@@ -62,7 +62,7 @@ var (
 	// ordinalLeads come before a German ordinal, as in "am 3. Mai".
 	ordinalLeads = newWordSet(`am im vom zum zur beim bis dem den der des`)
 
-	// danglers cannot end a statement, so a line that ends in one goes on.
+	// danglers are words that cannot end a statement, so a line that ends in one was wrapped.
 	danglers = newWordSet(`an the of to and or but by with from into as at for that than whose their its our your
 		der das und von mit für de del la el los las y et les des du il di e и в на с`)
 
@@ -72,6 +72,12 @@ var (
 
 	sqlWords = newWordSet(`alter begin commit create delete drop exec from grant group insert join limit merge order
 		revoke select set truncate update values where`)
+
+	// pipeCommands follow a bar in a shell pipeline.
+	pipeCommands = newWordSet(`awk base bash cat curl cut grep gzip head jq less nc python sed sh sort ssh sudo tail tar
+		tee tr uniq wc xargs zsh`)
+
+	emphasisTags = newWordSet(`b code em i mark small strong sub sup u`)
 
 	fileTypes = newWordSet(`bat com csv dll doc docx exe gif htm html jpeg jpg js json log md net org pdf png
 		ppt pptx py sh sql tar txt xls xlsx xml yaml yml zip`)
