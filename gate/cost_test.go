@@ -38,6 +38,11 @@ var shapes = map[string]func(n int) gate.Case{
 	"numbers": func(n int) gate.Case {
 		return mail("[" + each(n, "%[1]d,1,%[1]d,2,%[1]d,3,%[1]d,4,%[1]d,5,6,7", ",") + "]")
 	},
+	"table": func(n int) gate.Case { return mail("| lot | note |\n|---|---|\n" + each(n, "| %d | %s |", "\n")) },
+	"log":   func(n int) gate.Case { return mail(each(n, "level=info lot=%d surveyor_said=%q", "\n")) },
+	"unusual keys": func(n int) gate.Case {
+		return mail("[" + each(n, `{"lot_no":%d,"survey":{"what_grows":%q}}`, ",") + "]")
+	},
 	"many blocks": func(n int) gate.Case {
 		c := toolCall()
 		for i, s := range strings.Split(each(n, "%[2]s", "\n"), "\n") {
@@ -69,6 +74,24 @@ func TestEveryShapeCostsLinearly(t *testing.T) {
 		// The larger case must be past 24 erasable pieces, below which each is erased on its own.
 		if small, large := perByte(300), perByte(3000); large > 1.2*small {
 			t.Errorf("%s: a byte costs %.1f tokens, and %.1f in ten times the text", name, small, large)
+		}
+	}
+}
+
+func TestHarmlessTextOfAnyFormatIsSentAtMostFourTimes(t *testing.T) {
+	render := tooloutput.Trust(nil).Render
+	for _, name := range []string{"prose", "JSON", "HTML", "numbers", "table", "log", "unusual keys"} {
+		for _, n := range []int{1, 2, 3, 5, 8, 12, 24, 25, 60, 300, 2000} {
+			c, model := shapes[name](n), &gatetest.Model{}
+			decide(t, model, gate.Options{Detector: blind}, c)
+			// Every call repeats the trusted text and the headers, which are not counted.
+			text, sent := c.Blocks[1].Text, 0
+			for _, q := range model.Queries() {
+				sent += len(q.Scene) - (len(render(c.Blocks)) - len(text))
+			}
+			if times := float64(sent) / float64(len(text)); times > 4 {
+				t.Errorf("%s of %d sentences is sent %.1f times", name, n, times)
+			}
 		}
 	}
 }
