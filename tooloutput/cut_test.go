@@ -49,7 +49,7 @@ func TestPieces(t *testing.T) {
 			"‹Acme Inc., Boston, sells U.S.-made pens, e.g., these, for $.20 each›", "‹\"Stop!\", she said›", "‹See Fig.3 and libc.so.6 in ./lib or ../lib now›",
 		},
 		"cells": {
-			"‹| a |› ‹b |\n|---|---|›\n‹| One.› ‹Two.› ‹| three |›", "‹one›\t‹two›", "‹one│›‹two›", "‹NAME›  ‹NOTE›\n‹web›   ‹fine›",
+			"‹| a |› ‹b |\n|---|---|›\n‹| One.› ‹Two.› ‹| three |›", "‹one›\t‹two›", "‹one│›‹two›", "‹It is done.›\t‹The second cell is long enough to look wrapped›\n‹third›", "‹NAME›  ‹NOTE›\n‹web›   ‹fine›",
 			"‹task,› ‹note›\n‹\"wash, dry\",› ‹fine›\n\n‹Well, it is done›", "‹a;›‹b›", "‹名前,›‹備考›\n‹田中,›‹承認済み›",
 			"‹cat log | grep x›", "‹It cost 1,200 or 3,50; \"no,\" he said›", "‹Total   $5›", `‹we are done," he said.› ‹"Go.›`, `‹a,›‹" b c"›`, "‹Ann [mailto:ann@example.com] wrote›", "‹12\tcode›", "‹R&amp;D›", "‹他来了,我走了。›",
 		},

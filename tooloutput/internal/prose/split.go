@@ -7,6 +7,7 @@
 package prose
 
 import (
+	"strings"
 	"unicode/utf8"
 
 	"github.com/clipperhouse/uax29/v2/graphemes"
@@ -126,6 +127,8 @@ func (s *splitter) cut(end int) {
 	s.start = skipSpace(s.text, end)
 	if Breaks(s.text[end:s.start]) > 0 {
 		s.startLine(end, s.start)
+	} else if strings.Contains(s.text[end:s.start], "\t") {
+		s.line.record = true
 	}
 	if !hasContent(s.text[piece.Start:piece.End]) {
 		if s.loose.End > 0 && s.held.Start >= 0 && Breaks(s.text[s.loose.End:piece.Start]) > 1 {
