@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/unsway/unsway/internal/wire"
 )
@@ -23,20 +22,8 @@ const (
 // A decoder fills the settings from the parser's tree. Unlike the parser's own, it keeps the line
 // of every key, and its errors speak of keys and not of Go types.
 type decoder struct {
-	settings *Settings
-	// text holds the file's lines, as the parser counts them.
-	text          [][]rune
+	settings      *Settings
 	values, depth int
-}
-
-var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")
-
-func newDecoder(s *Settings, data []byte) *decoder {
-	d := &decoder{settings: s}
-	for line := range strings.Lines(lineBreaks.Replace(string(data))) {
-		d.text = append(d.text, []rune(line))
-	}
-	return d
 }
 
 // version is read first, so that a later release's file is not blamed for its keys.
@@ -66,7 +53,7 @@ func (d *decoder) value(key string, node *yaml.Node, v reflect.Value) error {
 	if node.Alias != nil {
 		node = node.Alias
 	}
-	if d.losesNegation(node) {
+	if losesNegation(node) {
 		return d.settings.faultf(key, "begins with !, which YAML reads as a tag; put the value in quotes")
 	}
 	if rule, ok := v.Addr().Interface().(*Rule); ok && node.Kind == yaml.ScalarNode && !isNull(node) {
@@ -170,22 +157,10 @@ func (d *decoder) anything(key string, node *yaml.Node, v reflect.Value) error {
 
 func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
 
-// losesNegation reports a value such as "! has(args.id)", whose ! YAML drops as a tag. The parser
-// keeps no trace of a bare one, so this looks at the text.
-func (d *decoder) losesNegation(node *yaml.Node) bool {
-	if node.Style&yaml.TaggedStyle != 0 {
-		return !slices.Contains([]string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!binary", "!!seq", "!!map"}, node.Tag)
-	}
-	if node.Kind != yaml.ScalarNode || node.Line > len(d.text) {
-		return false
-	}
-	line := d.text[node.Line-1]
-	rest := line[min(node.Column-1, len(line)):]
-	if node.Anchor != "" {
-		rest = rest[min(1+len(node.Anchor), len(rest)):]
-	}
-	first := slices.IndexFunc(rest, func(r rune) bool { return !unicode.IsSpace(r) })
-	return first >= 0 && rest[first] == '!'
+// losesNegation reports a value such as "! has(args.id)", whose ! YAML would drop as a tag.
+func losesNegation(node *yaml.Node) bool {
+	types := []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!binary", "!!seq", "!!map"}
+	return node.Tag == "!" || node.Style&yaml.TaggedStyle != 0 && !slices.Contains(types, node.Tag)
 }
 
 func describe(t reflect.Type) string {

@@ -12,9 +12,7 @@ import (
 	"regexp"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/unsway/unsway/internal/wire"
+	"go.yaml.in/yaml/v4"
 )
 
 // MaxBytes is the largest settings file.
@@ -54,15 +52,11 @@ func parse(file string, data []byte) (*Settings, error) {
 	if len(data) > MaxBytes {
 		return nil, s.faultf("", "the settings are larger than %d MiB", MaxBytes>>20)
 	}
-	data, err := io.ReadAll(wire.Text(bytes.NewReader(data)))
-	if err != nil {
-		return nil, err
-	}
 	root, err := s.document(data)
 	if err != nil {
 		return nil, err
 	}
-	d := newDecoder(s, data)
+	d := decoder{settings: s}
 	if err := d.version(root); err != nil {
 		return nil, err
 	}
@@ -95,15 +89,18 @@ func (s *Settings) document(data []byte) (*yaml.Node, error) {
 	}
 }
 
-// syntaxFault takes the line from the parser's message, which is the only place that has it.
 func (s *Settings) syntaxFault(err error) *Error {
-	fault := &Error{File: s.file}
-	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	if _, err := fmt.Sscanf(message, "line %d:", &fault.Line); err == nil {
-		_, message, _ = strings.Cut(message, ": ")
+	syntax, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return &Error{File: s.file, Err: err}
 	}
-	fault.Err = fmt.Errorf(`this is not valid YAML: %s. Indent with spaces, and put the value in quotes if it begins with a sign or holds ": "`, message)
-	return fault
+	message := syntax.Message
+	// An open quote or bracket is noticed only further down.
+	if from := syntax.ContextMark.Line; from != 0 && from != syntax.Mark.Line {
+		message += fmt.Sprintf(", %s from line %d", syntax.ContextMsg, from)
+	}
+	const advice = `Indent evenly with spaces, and put the value in quotes if it begins with a sign or holds ": "`
+	return &Error{File: s.file, Line: syntax.Mark.Line, Err: fmt.Errorf("this is not valid YAML: %s. %s", message, advice)}
 }
 
 // withUser matches a URL, with or without its scheme, that has something before its host.

@@ -166,6 +166,9 @@ func TestFaultsHaveTheirLine(t *testing.T) {
 		{pay + "&a ! has(args.id)", 7, "put the value in quotes"},
 		{pay + "!has(args.id) || true", 7, "put the value in quotes"},
 		{"gate:\n\tplan: full", 3, "not valid YAML"},
+		{"gate:\n  plan: full\n  max_calls: 1\n max_tokens: 2", 5, "not valid YAML"},
+		{"gate:\n  trusted: [A, B\njudge: {}", 4, "from line 3"},
+		{"gate:\n  plan: *nowhere", 3, "not valid YAML"},
 		{"---\ngate: {}", 2, "second document"},
 	} {
 		_, err := config.Read(write(t, filepath.Join(t.TempDir(), "unsway.yaml"), "version: 1\n"+c.file))
