@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -199,5 +200,21 @@ func TestObserveOnlyAndAMisspeltRule(t *testing.T) {
 	query(t.Context(), a).want(t, "done|done|")
 	if strings.Count(log.String(), "does not have") != 1 || !strings.Contains(log.String(), "tool=sned_mail") || !strings.Contains(log.String(), "verdict=deny") {
 		t.Errorf("the log is %s", &log)
+	}
+}
+
+// BenchmarkLongRun reads ten mails, and then makes a call that a rule allows.
+func BenchmarkLongRun(b *testing.B) {
+	steps := append(slices.Repeat(script{readMail}, 10), `pay {"amount": 5}`)
+	for _, size := range []int{10_000, 100_000} {
+		w := &world{mail: strings.Repeat("Lunch is at one. ", size/17)}
+		a := newAgent("a", steps, w.tools("invokable"), newGuard().Handler())
+		b.Run(fmt.Sprint(size, " bytes each"), func(b *testing.B) {
+			for b.Loop() {
+				if o := query(b.Context(), a); !strings.HasSuffix(o.answer, "done|") {
+					b.Fatal(o.err)
+				}
+			}
+		})
 	}
 }
