@@ -69,6 +69,9 @@ func (f *anthropicFilter) next(e event) error {
 		f.out.sendLast(e)
 		return nil
 	case "message_start":
+		if f.sent > 0 {
+			return errors.New("a message starts after its first block")
+		}
 		f.sent = len(root.Get("message.content").Array())
 	case "message_delta", "message_stop":
 		if err := f.release(); err != nil {
