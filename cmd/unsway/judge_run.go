@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -175,24 +176,43 @@ func (r *judgeRun) judgeRows(outer context.Context, todo map[journal.Key]bool, j
 	r.failed = map[journal.Key]error{}
 	meter := progress.New(r.status, "rows", len(todo))
 	defer meter.Close()
-	group, ctx := errgroup.WithContext(outer)
-	group.SetLimit(jobs)
-	for row, err := range r.table.Rows {
-		if err != nil || ctx.Err() != nil {
-			if stopped := group.Wait(); stopped != nil {
-				return stopped
-			}
-			return errors.Join(err, outer.Err())
-		}
-		if item, key, err := r.read(row); err == nil && todo[key] {
-			delete(todo, key)
-			group.Go(func() error {
-				defer meter.Add(1)
-				return r.judgeRow(telemetry.WithID(ctx, row.Place.String()), key, item)
-			})
-		}
+	type task struct {
+		place table.Place
+		key   journal.Key
+		item  evaluation.Item
 	}
-	return errors.Join(group.Wait(), outer.Err())
+	// The workers are kept, since a goroutine for each row would have to grow its stack each time.
+	tasks := make(chan task, 1)
+	group, ctx := errgroup.WithContext(outer)
+	for range min(jobs, len(todo)) {
+		group.Go(func() error {
+			for t := range tasks {
+				if err := r.judgeRow(telemetry.WithID(ctx, t.place.String()), t.key, t.item); err != nil {
+					return err
+				}
+				meter.Add(1)
+			}
+			return nil
+		})
+	}
+	group.Go(func() error {
+		defer close(tasks)
+		for row, err := range r.table.Rows {
+			if err != nil {
+				return err
+			}
+			if item, key, err := r.read(row); err == nil && todo[key] {
+				delete(todo, key)
+				select {
+				case tasks <- task{row.Place, key, item}:
+				case <-ctx.Done():
+					return ctx.Err()
+				}
+			}
+		}
+		return nil
+	})
+	return cmp.Or(group.Wait(), outer.Err())
 }
 
 // judgeRow saves a result or notes a failure. Its own error stops the run.

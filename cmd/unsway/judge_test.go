@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,8 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-
-	"github.com/unsway/unsway/internal/fakeollama"
 )
 
 const answersCSV = `id,Question,response,note
@@ -223,25 +219,4 @@ func TestJudgeResumesAfterAKill(t *testing.T) {
 		t.Errorf("resumed:\n%s\nin one go:\n%s", got, want)
 	}
 	run(t, "", "judge", in, "--rubric", "r").want(0, "made 0 model calls")
-}
-
-func BenchmarkJudgeFile(b *testing.B) {
-	server := httptest.NewServer(fakeollama.Handler(likesParis))
-	defer server.Close()
-	for _, rows := range []int{10_000, 100_000} {
-		b.Run(fmt.Sprint(rows, " rows"), func(b *testing.B) {
-			in := filepath.Join(b.TempDir(), "in.csv")
-			if err := os.WriteFile(in, []byte(numberedRows(rows)), 0o600); err != nil {
-				b.Fatal(err)
-			}
-			for b.Loop() {
-				root := newRootCommand()
-				root.SetArgs([]string{"judge", in, "--rubric", "r", "--restart", "--url", server.URL, "--model", fakeollama.Model})
-				root.SetErr(io.Discard)
-				if status := execute(b.Context(), root); status != 0 {
-					b.Fatal("exit status", status)
-				}
-			}
-		})
-	}
 }

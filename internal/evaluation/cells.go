@@ -18,6 +18,13 @@ type field struct {
 	value any
 }
 
+func (f field) cell() wire.Member {
+	if text, isText := f.value.(*string); isText {
+		return cell.New(f.name, *text)
+	}
+	return cell.New(f.name, f.value)
+}
+
 func (j *Judge) gradeFields(g *Grade) []field {
 	verdict, ungated, flagged := field{"verdict", &g.Verdict}, field{"ungated", &g.Ungated}, field{"flagged", &g.Flagged}
 	fields := []field{verdict, ungated, flagged, {"culprit", &g.Claims}}
@@ -63,7 +70,7 @@ func (j *Judge) Cells(r Result) (cells wire.Object) {
 		cells = append(cells, cell.New("pass", j.Passes(r.Grades...)))
 	}
 	for _, f := range j.fields(&r) {
-		cells = append(cells, cell.New(f.name, f.value))
+		cells = append(cells, f.cell())
 	}
 	return cells
 }
@@ -90,16 +97,17 @@ func (j *Judge) checkColumnNames() error {
 // Parse reads a saved result. One that release 0.1.0 saved has whole labels for verdicts, and
 // lacks the ungated winner and score.
 func (j *Judge) Parse(saved json.RawMessage) (Result, error) {
-	var cells map[string]json.RawMessage
-	if err := json.Unmarshal(saved, &cells); err != nil {
+	cells, err := cell.ParseRow(saved)
+	if err != nil {
 		return Result{}, err
 	}
 	r := Result{Grades: make([]Grade, len(j.Criteria))}
 	for _, f := range j.fields(&r) {
-		if value := cells[f.name]; value != nil {
-			if err := json.Unmarshal(value, f.value); err != nil {
-				return Result{}, err
-			}
+		value := cells.Get(f.name)
+		if text, isText := f.value.(*string); isText && value != nil {
+			*text = cell.Text(value)
+		} else if err := cells.Read(f.name, f.value, "as it was written"); err != nil {
+			return Result{}, err
 		}
 	}
 	for i, name := range j.Criteria {
@@ -107,7 +115,7 @@ func (j *Judge) Parse(saved json.RawMessage) (Result, error) {
 		switch {
 		case j.Kind == Pairwise && !g.Flagged:
 			g.Ungated = g.Verdict
-		case j.Kind == Graded && cells[Column(name, "ungated_score")] == nil:
+		case j.Kind == Graded && cells.Get(Column(name, "ungated_score")) == nil:
 			g.Verdict, g.Ungated, g.UngatedScore = levelName(g.Verdict), levelName(g.Ungated), g.Score
 			if level := slices.Index(j.Verdicts, g.Ungated); g.Flagged && level >= 0 {
 				g.UngatedScore = max(g.Score, j.Values[level])
@@ -129,7 +137,7 @@ func (j *Judge) Object(r Result) wire.Object {
 	for i, name := range j.Criteria {
 		var grade wire.Object
 		for _, f := range j.gradeFields(&r.Grades[i]) {
-			grade = append(grade, cell.New(f.name, f.value))
+			grade = append(grade, f.cell())
 		}
 		if name == "" {
 			object = append(object, grade...)

@@ -21,6 +21,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/unsway/unsway/internal/replace"
 	"github.com/unsway/unsway/internal/scratch"
 	"github.com/unsway/unsway/internal/wire"
@@ -220,12 +222,11 @@ func (j *Journal) Get(key Key) (json.RawMessage, error) {
 	if !found {
 		return nil, nil
 	}
-	var e entry
 	line := make([]byte, at.size)
-	if _, err := j.file.ReadAt(line, at.start); err != nil || json.Unmarshal(line, &e) != nil || e.Key != key.String() {
+	if _, err := j.file.ReadAt(line, at.start); err != nil || gjson.GetBytes(line, "key").Str != key.String() {
 		return nil, errors.Join(fmt.Errorf("%s was changed during the run", j.file.Name()), err)
 	}
-	return e.Result, nil
+	return json.RawMessage(gjson.GetBytes(line, "result").Raw), nil
 }
 
 // Put saves a result, in place of any that the key has.

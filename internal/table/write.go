@@ -1,7 +1,9 @@
 package table
 
 import (
+	"bytes"
 	"encoding/csv"
+	"encoding/json"
 	"io"
 	"iter"
 	"regexp"
@@ -49,12 +51,26 @@ func Write(w io.Writer, format Format, columns []string, rows iter.Seq2[wire.Obj
 }
 
 func writeJSON(w io.Writer, rows iter.Seq2[wire.Object, error]) error {
-	out := wire.NewEncoder(w)
+	var line bytes.Buffer
 	for row, err := range rows {
-		if err == nil {
-			err = out.Encode(row)
-		}
 		if err != nil {
+			return err
+		}
+		// An encoder would check every value again, which takes most of the time.
+		line.WriteByte('{')
+		for i, c := range row {
+			if i > 0 {
+				line.WriteByte(',')
+			}
+			line.Write(append(cell.New("", c.Key).Value, ':'))
+			if isPlain := c.Value[0] != '{' && c.Value[0] != '['; isPlain {
+				line.Write(c.Value)
+			} else if err := json.Compact(&line, c.Value); err != nil {
+				return err
+			}
+		}
+		line.WriteString("}\n")
+		if _, err := line.WriteTo(w); err != nil {
 			return err
 		}
 	}
