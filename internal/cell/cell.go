@@ -3,6 +3,7 @@ package cell
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -37,10 +38,23 @@ func Text(value json.RawMessage) string {
 	return text
 }
 
-// SameName reports whether two column names differ only in letter case and outer space.
-func SameName(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b)) }
+// SameName reports whether two column names differ only in letter case, outer space and the way in
+// which their words are joined, as "Actual Output", "actual_output" and "actualOutput" do.
+func SameName(a, b string) bool {
+	const joints = " _-"
+	a, b = strings.TrimSpace(a), strings.TrimSpace(b)
+	for a != "" && b != "" {
+		_, sizeA := utf8.DecodeRuneInString(a)
+		_, sizeB := utf8.DecodeRuneInString(b)
+		if !strings.EqualFold(a[:sizeA], b[:sizeB]) {
+			return false
+		}
+		a, b = cmp.Or(strings.TrimLeft(a[sizeA:], joints), a[sizeA:]), cmp.Or(strings.TrimLeft(b[sizeB:], joints), b[sizeB:])
+	}
+	return a == b
+}
 
-// Find returns the value of the named column, whatever the name's letter case, or nil if it is
+// Find returns the value of the named column, by [SameName], or nil if it is
 // absent or null. The name "vars.topic" also finds the key topic of an object in the column vars.
 func Find(row wire.Object, column string) json.RawMessage {
 	i := slices.IndexFunc(row, func(m wire.Member) bool { return m.Key == column })

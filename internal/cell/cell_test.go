@@ -40,8 +40,8 @@ func TestParseRowAgreesWithTheSlowParser(t *testing.T) {
 }
 
 func TestFind(t *testing.T) {
-	row, _ := wire.ParseObject([]byte(`{"A ":1, "a":2, "b.c":3, "b":{"c":4, "D":{"e":5}}, "n":null, "s":"{\"t\":6}"}`))
-	for column, want := range map[string]string{"a": "2", "A": "1", "b.c": "3", "b.d.e": "5", "n": "", "a.x": "", "s.t": "", "": ""} {
+	row, _ := wire.ParseObject([]byte(`{"A ":1, "a":2, "b.c":3, "b":{"c":4, "D":{"e":5}}, "n":null, "Two Words":7, "_id":8, "s":"{\"t\":6}"}`))
+	for column, want := range map[string]string{"a": "2", "two_words": "7", "twoWords": "7", "two": "", "id": "", "a_": "", "A": "1", "b.c": "3", "b.d.e": "5", "n": "", "a.x": "", "s.t": "", "": ""} {
 		if got := string(cell.Find(row, column)); got != want {
 			t.Errorf("%q finds %s, want %s", column, got, want)
 		}

@@ -43,7 +43,7 @@ const promptfooPrompt = "prompt.raw"
 // usualNames covers DeepEval, Ragas, promptfoo and Inspect, with the likeliest name first.
 var usualNames = map[Role][]usualName{
 	Response: {
-		{column: "response.output", with: "vars"}, {column: "response"}, {column: "actual_output"}, {column: "actualOutput"},
+		{column: "response.output", with: "vars"}, {column: "response"}, {column: "actual_output"},
 		{column: "output.completion"}, {column: "output"}, {column: "completion"},
 		{column: "answer", with: "contexts"}, {column: "answer", with: "ground_truth"},
 	},
@@ -53,13 +53,13 @@ var usualNames = map[Role][]usualName{
 		{column: "vars.query", without: promptfooPrompt}, {column: "vars.input", without: promptfooPrompt},
 	},
 	Reference: {
-		{column: "reference"}, {column: "expected_output"}, {column: "expectedOutput"}, {column: "expected_outcome"},
-		{column: "expectedOutcome"}, {column: "ground_truth"}, {column: "ground_truths"}, {column: "target", with: "input"},
+		{column: "reference"}, {column: "expected_output"}, {column: "expected_outcome"},
+		{column: "ground_truth"}, {column: "ground_truths"}, {column: "target", with: "input"},
 		{column: "vars.reference"}, {column: "vars.expected"}, {column: "vars.expected_output"},
 		{column: "expected", with: "output"}, {column: "__expected"},
 	},
 	Source: {
-		{column: "retrieval_context"}, {column: "retrievalContext"}, {column: "retrieved_contexts"}, {column: "contexts"},
+		{column: "retrieval_context"}, {column: "retrieved_contexts"}, {column: "contexts"},
 		{column: "input", with: "instruction"}, {column: "context", ifNeeded: true}, {column: "vars.context", ifNeeded: true},
 	},
 	Messages: {

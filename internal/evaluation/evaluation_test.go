@@ -78,7 +78,7 @@ func TestOtherToolsColumns(t *testing.T) {
 		"Inspect's turns":  {`{"input":[{"role":"user","content":"Q"}],"target":"R","output":{"completion":"A"}}`, reference + `[SOURCE] {"user": "Q"} ` + response},
 		"promptfoo":        {`{"prompt":{"raw":"Say Q"},"response":{"output":"A"},"vars":{"question":"Q","reference":"R"}}`, reference + `[SOURCE] {"user": "Say Q"} ` + response},
 		"promptfoo as CSV": {"question,[m] Say {{question}},Status,Grader Reason\nQ,A,PASS,", goal + response},
-		"two models": {"question,[m] p,Grader Reason,[n] p,Grader Reason\nQ,A,,B,", `error: choose one of the columns ["[m] p" "[n] p"] with --response`},
+		"two models":       {"question,[m] p,Grader Reason,[n] p,Grader Reason\nQ,A,,B,", `error: choose one of the columns ["[m] p" "[n] p"] with --response`},
 		"flat":             {"prompt,output,expected\nQ,A,R", goal + reference + response},
 		"a label, no more": {"question,response,target,context\nQ,A,1,x", goal + response},
 		"a gold answer":    {"question,answer,prediction\nQ,R,A", "error: there is nothing to judge; give --response or --messages"},

@@ -32,7 +32,7 @@ func first(object wire.Object, keys ...string) json.RawMessage {
 }
 
 func speakerOf(message wire.Object) string {
-	return strings.ToLower(cell.Text(first(message, "role", "from", "type")))
+	return strings.ToLower(strings.TrimSpace(cell.Text(first(message, "role", "from", "type"))))
 }
 
 // isConversation reports whether a cell that may hold any text holds a list of messages.
@@ -74,7 +74,7 @@ func readMessage(message wire.Object) (judge.Transcript, error) {
 		return nil, err
 	}
 	// DeepEval notes on an answer the calls that led to it. The others' calls follow the message's text.
-	turns = append(readCalls(first(message, "tools_called", "toolsCalled")), turns...)
+	turns = append(readCalls(first(message, "tools_called")), turns...)
 	turns = append(turns, readCalls(first(message, "tool_calls"))...)
 	if call := first(message, "function_call"); call != nil {
 		turns = append(turns, callTurn(cell.Members(call)))
@@ -98,7 +98,7 @@ func readCalls(value json.RawMessage) (turns judge.Transcript) {
 
 func callTurn(call wire.Object) judge.Turn {
 	name := cell.Text(first(call, "function.name", "name", "function"))
-	arguments := cell.Text(first(call, "function.arguments", "arguments", "args", "input", "input_parameters", "inputParameters"))
+	arguments := cell.Text(first(call, "function.arguments", "arguments", "args", "input", "input_parameters"))
 	return judge.Turn{Role: judge.RoleToolCall, Text: strings.TrimSpace(name + " " + arguments)}
 }
 

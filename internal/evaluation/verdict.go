@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/unsway/unsway/internal/cell"
 	"github.com/unsway/unsway/judge"
 )
 
@@ -145,12 +144,13 @@ func (j *Judge) ReadVerdict(text string) (string, error) {
 	return j.Verdicts[nearest], nil
 }
 
-// indexFold finds a name as it is written, or else in any letter case.
+// indexFold finds a name as it is written, or else in any letter case and with a full stop.
 func indexFold(names []string, name string) int {
 	if i := slices.Index(names, name); i >= 0 {
 		return i
 	}
-	return slices.IndexFunc(names, func(other string) bool { return cell.SameName(other, name) })
+	bare := strings.TrimSuffix(strings.TrimSpace(name), ".")
+	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(other, bare) })
 }
 
 func (j *Judge) valueOnScale(text string) (value float64, ok bool) {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,6 +22,9 @@ const MaxColumns = 16384
 
 // sniffed is how many bytes tell the format.
 const sniffed = 16 << 10
+
+// laterJSON matches a line, other than the first, on which an object or a list of them starts.
+var laterJSON = regexp.MustCompile(`\n\[?\s*\{\s*"`)
 
 // A Format is the way in which a table is written. The zero value is JSON Lines.
 type Format struct {
@@ -98,7 +102,9 @@ func Open(file *io.SectionReader, opts Options) (*Table, error) {
 	case strings.HasPrefix(bare, "{"), strings.HasPrefix(bare, "[{"):
 		t.Rows, err = jsonRows(text, opts.Wanted), nil
 	default:
-		err = t.openCSV(&csvFile{textFile: text}, opts.Wanted)
+		if err = t.openCSV(&csvFile{textFile: text}, opts.Wanted); errors.As(err, new(missingColumn)) && laterJSON.Match(start) {
+			err = errors.New("this looks like JSON below other text, such as a comment or a code fence; remove that text")
+		}
 	}
 	if err == nil && opts.Sheet != "" && t.spool == nil {
 		err = fmt.Errorf("this is no workbook, so it has no sheet %q", opts.Sheet)

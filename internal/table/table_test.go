@@ -138,6 +138,7 @@ func TestFilesThatCannotBeRead(t *testing.T) {
 		`{"samples":[{"text":"a"}]}`:                        `there are ["text"]`,
 		`{"id":{"0":1,"1":2},"response":{"0":"a","1":"b"}}`: "columns, not rows",
 		`{"id":[1,2],"response":["a","b"]}`:                 "columns, not rows",
+		"// May\n[\n {\"response\": \"a\"}]":                "JSON below other text",
 		"[ ]":                                               "empty",
 		"PK\x03\x04":                                        "damaged",
 		"\xd0\xcf\x11\xe0":                                  "old or password-protected",
