@@ -19,10 +19,10 @@ import (
 // Version changes with the wording of the prompt, which retires cached answers.
 const Version = 1
 
-const (
-	defaultPrompt decider.Prompt = "{scene}\n\n{question}\nOptions:\n{options}"
-	placeholder                  = "OPTION"
-)
+const defaultPrompt decider.Prompt = "{scene}\n\n{question}\nOptions:\n{options}"
+
+// placeholder stands for the option in the form of the reply.
+const placeholder = "OPTION"
 
 // A Style is the form of reply that is asked for. The zero value is a closing line.
 type Style struct {

@@ -25,7 +25,7 @@ var optional = map[string]*regexp.Regexp{
 	"format":               aboutSchema,
 }
 
-// suspects are dropped in this order after a refusal that does not say which field it means.
+// suspects are dropped one at a time, in this order, after a refusal that does not name its field.
 var suspects = []struct {
 	words  *regexp.Regexp
 	fields []string
