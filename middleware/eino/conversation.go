@@ -38,8 +38,12 @@ func (g *Guard) fork(c *conversation) *conversation {
 	return &conversation{g.agent.Fork(c.run), notes{c.UserKnown, maps.Clone(c.Seen), maps.Clone(c.Refused), c.Tools}}
 }
 
-func digest(fields ...any) string {
-	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", fields)))
+func digest(fields ...string) string {
+	h := sha256.New()
+	for _, field := range fields {
+		fmt.Fprintf(h, "%d:%s", len(field), field)
+	}
+	return fmt.Sprintf("%.16x", h.Sum(nil))
 }
 
 // record adds the messages that the conversation does not have yet.
@@ -51,7 +55,7 @@ func (g *Guard) record(ctx context.Context, c *conversation, messages []message,
 		if len(m.calls) > 0 {
 			proposed = m.calls
 		}
-		id := digest(m.role, m.text, m.attachments, m.callID)
+		id := digest(append([]string{m.role, m.callID, m.text}, m.attachments...)...)
 		if c.Seen[id] {
 			continue
 		}

@@ -27,7 +27,7 @@ type handler[M adk.MessageType] struct {
 
 // key keeps apart the conversations of guards that disagree on what is trusted.
 func (h *handler[M]) key() string {
-	return "unsway " + digest(fmt.Sprint(h.guard.opts.User, h.guard.TrustSystemMessages), h.guard.opts.TrustedOutput)
+	return "unsway " + digest(append([]string{fmt.Sprint(h.guard.opts.User, h.guard.TrustSystemMessages)}, h.guard.opts.TrustedOutput...)...)
 }
 
 func (h *handler[M]) BeforeModelRewriteState(ctx context.Context, state *adk.TypedChatModelAgentState[M], _ *adk.TypedModelContext[M]) (context.Context, *adk.TypedChatModelAgentState[M], error) {
@@ -53,39 +53,41 @@ func (h *handler[M]) AfterModelRewriteState(ctx context.Context, state *adk.Type
 }
 
 func (h *handler[M]) update(ctx context.Context, state *adk.TypedChatModelAgentState[M]) (*conversation, error) {
-	c, err := h.load(ctx)
-	if c == nil && err == nil {
-		c, err = h.guard.begin(ctx, 0)
+	k := h.kept(ctx)
+	if k == nil {
+		first, err := h.guard.begin(ctx, 0)
+		if err != nil {
+			return nil, err
+		}
+		k = &kept{current: first}
+		if err := adk.SetRunLocalValue(ctx, h.key(), k); err != nil {
+			return nil, err
+		}
 	}
+	c, err := k.get(h.guard)
 	if err != nil {
 		return nil, err
 	}
 	tools := newToolbox(slices.Concat(state.ToolInfos, state.DeferredToolInfos))
 	h.guard.warnOfUnoffered(tools)
 	h.guard.record(ctx, c, readMessages(state.Messages), tools)
-	saved, err := c.save()
-	if err != nil {
-		return nil, err
-	}
-	return c, adk.SetRunLocalValue(ctx, h.key(), saved)
+	k.set(c)
+	return c, nil
 }
 
-// load returns nil if the run has no conversation yet.
-func (h *handler[M]) load(ctx context.Context) (*conversation, error) {
-	value, _, err := adk.GetRunLocalValue(ctx, h.key())
-	if saved, ok := value.(string); ok {
-		return h.guard.restore(saved)
-	}
-	return nil, err
+// kept returns nil if the run has no conversation yet.
+func (h *handler[M]) kept(ctx context.Context) *kept {
+	value, _, _ := adk.GetRunLocalValue(ctx, h.key())
+	k, _ := value.(*kept)
+	return k
 }
 
 func (h *handler[M]) call(t *adk.ToolContext, input string) call {
 	return call{h.guard, t.Name, input, func(ctx context.Context) (*conversation, error) {
-		c, err := h.load(ctx)
-		if c == nil && err == nil {
-			err = fmt.Errorf("eino: %w: the run was saved without this guard, or with other trust settings", ErrMiswired)
+		if k := h.kept(ctx); k != nil {
+			return k.get(h.guard)
 		}
-		return c, err
+		return nil, fmt.Errorf("eino: %w: the run was saved without this guard, or with other trust settings", ErrMiswired)
 	}}
 }
 
