@@ -60,8 +60,14 @@ func (s *splitter) bar(end int) {
 	}
 }
 
+// isBar reports whether r parts cells as a vertical bar does. The control characters are ASCII's
+// own separators.
 func isBar(r rune) bool {
-	return r == '|' || r == '│' || r == '┃' || r == '║' || r == '｜' || r == '¦'
+	switch r {
+	case '|', '│', '┃', '║', '｜', '¦', 0, 0x1c, 0x1d, 0x1e, 0x1f:
+		return true
+	}
+	return false
 }
 
 // gap handles the tab or the spaces at i, which may part columns. It returns their end.
@@ -102,7 +108,9 @@ func (s *splitter) delimiter(i int) {
 // partsValues reports whether the delimiter at i parts data, though a space follows it as in prose.
 func (s *splitter) partsValues(i int, rest string) bool {
 	line, name := s.readLine(i), leadingName(rest)
-	beforeKey := isKey(name) && strings.HasPrefix(rest[len(name):], ": ") || isQuote(rest[0]) && strings.Contains(rest, rest[:1]+":")
+	afterField := strings.Contains(s.text[max(s.start, i-MaxPiece):i], ": ")
+	beforeKey := (isKey(name) || name != "" && afterField) && strings.HasPrefix(rest[len(name):], ": ") ||
+		isQuote(rest[0]) && strings.Contains(rest, rest[:1]+":")
 	betweenStrings := isQuote(s.text[i-1]) && isQuote(rest[0])
 	return beforeKey || betweenStrings || line.brackets > 0 || s.text[i] == s.rowDelimiter && !line.quoted
 }
@@ -150,11 +158,11 @@ func (s *splitter) findRows(text string) {
 func isHeaderRow(line, delimiter string) bool {
 	const mostSpaces = 2
 	for cell := range strings.SplitSeq(line, delimiter) {
-		if cell = strings.TrimSpace(cell); !hasLetter(cell) || strings.Count(cell, " ") > mostSpaces || strings.ContainsAny(cell, ".!?:。") {
+		if cell = strings.TrimSpace(cell); cell == "" || strings.Count(cell, " ") > mostSpaces || strings.ContainsAny(cell, ".!?:。") {
 			return false
 		}
 	}
-	return true
+	return hasLetter(line)
 }
 
 // equals handles the sign at i, as in the logfmt field key="value".
@@ -188,6 +196,10 @@ func (s *splitter) equals(i int) {
 func (s *splitter) colon(i int) {
 	before := s.text[max(s.start, i-2*maxToken):i]
 	if before == "" || i+1 == len(s.text) {
+		return
+	}
+	if isQuote(s.text[i+1]) && isNameByte(s.text[i-1]) { // key:"value"
+		s.equals(i)
 		return
 	}
 	quotedKey, bracketed := isQuote(before[len(before)-1]), s.readLine(i).brackets > 0
@@ -259,7 +271,8 @@ func (s *splitter) openBracket(i int) {
 	isIndex := s.text[i] == '[' && i > 0 && (isNameByte(s.text[i-1]) || s.text[i-1] == escape)
 	isPlaceholder := strings.HasPrefix(inner[end:], "}") && leadingName(inner) == inner[:end]
 	isAddress := strings.Contains(inner[:end], "@") && !strings.ContainsAny(inner[:end], " ,")
-	if isIndex || isPlaceholder || isAddress || strings.HasPrefix(inner[end:], "](") || countWords(inner[:end]) < 2 {
+	isLink := strings.HasPrefix(inner[end:], "](") && !strings.HasSuffix(s.text[:i], "!") // an image's text is hidden
+	if isIndex || isPlaceholder || isAddress || isLink || countWords(inner[:end]) < 2 {
 		return
 	}
 	s.cutField(i)
@@ -280,6 +293,9 @@ func (s *splitter) closer(i int) {
 func (s *splitter) tag(i int) {
 	rest, closing := strings.CutPrefix(s.text[i+1:min(len(s.text), i+MaxPiece)], "/")
 	name := leadingName(rest)
+	if local, ok := strings.CutPrefix(rest[len(name):], ":"); ok && leadingName(local) != "" {
+		name += ":" + leadingName(local)
+	}
 	rest = rest[len(name):]
 	if name == "" || IsEmphasis(name) || rest != "" && strings.IndexByte("> /\n", rest[0]) < 0 {
 		return

@@ -41,7 +41,7 @@ func Split(text string, yield func(Span) bool) {
 
 // notable marks the bytes at which a piece may begin or end. Two spaces are notable too.
 var notable = func() (set [256]bool) {
-	for _, c := range ".!?\n\r\v\f#/-<>{}[]\"'|\t,;=:\\" {
+	for _, c := range ".!?\n\r\v\f#/-<>{}[]\"'|\t,;=:\\\x00\x1c\x1d\x1e\x1f" {
 		set[c] = true
 	}
 	for c := 0xC2; c < len(set); c++ {

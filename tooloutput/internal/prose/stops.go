@@ -29,7 +29,7 @@ func (s *splitter) stop(i int) int {
 	switch next := firstRune(s.text[end:]); {
 	case unicode.IsSpace(next):
 		ends = mark != '.' || end > i+1 && s.text[i:end] != ".)" || !s.abbreviates(i, s.text[skipSpace(s.text, i+1):])
-	case mark == '．' && unicode.IsDigit(next), mark == '…' && unicode.IsLower(next):
+	case mark == '．' && unicode.IsDigit(next):
 	case mark >= utf8.RuneSelf:
 		// A title or a quotation in the middle of a sentence may have its own stop.
 		last := lastRune(s.text[:end])
@@ -136,7 +136,7 @@ func endsWord(r rune) bool {
 func (s *splitter) fusedSentence(i, end int) bool {
 	rest := s.text[end:]
 	next, prev := firstRune(rest), lastRune(s.text[s.start:i])
-	if !endsWord(prev) || s.text[i] == '.' && unicode.IsLower(next) {
+	if !endsWord(prev) || s.text[i:end] == "." && unicode.IsLower(next) {
 		return false
 	}
 	token := lastToken(s.text[s.start:i])

@@ -32,13 +32,10 @@ func (s *splitter) trailEnd(i int, digits bool) int {
 	return i
 }
 
-// trailedStop handles the stops from i to end, which no space follows. It cuts if they end a word
-// and only a trail stands between them and the next word.
+// trailedStop handles the stops from i to end, which no space follows. It cuts if only
+// a trail stands between them and the next word.
 func (s *splitter) trailedStop(i, end int) {
 	token := lastToken(s.text[s.start:i])
-	if token == "" || !endsWord(lastRune(token)) {
-		return
-	}
 	// In "1.5" and "libc.so.6" the digits are no footnote.
 	afterWord := unicode.IsLetter(lastRune(token)) && !strings.ContainsAny(token, "./")
 	next := s.trailEnd(end, afterWord)
@@ -49,7 +46,7 @@ func (s *splitter) trailedStop(i, end int) {
 	if trail == "" && !strings.HasPrefix(rest, "<") || rest == "" {
 		return
 	}
-	if isVisibleASCII(trail) && !s.endsSentence(i, end, next) {
+	if isVisibleASCII(trail) && (!endsWord(lastRune(token)) || token == "" || !s.endsSentence(i, end, next)) {
 		return
 	}
 	if strings.ContainsFunc(trail, isSign) {
