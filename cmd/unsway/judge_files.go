@@ -22,60 +22,47 @@ import (
 
 const progressSuffix = ".progress"
 
-// checkFiles refuses, before any work is paid for, the outputs that could not be written or would
-// destroy another file. It knows the names that the command makes up, which no flag shows.
+// checkFiles refuses, before any work is paid for, an output that could not be written.
 func (f *judgeFlags) checkFiles(cmd *cobra.Command, input string) error {
-	outputs := []string{f.out}
-	if f.out == "" {
-		outputs = []string{defaultOutput(input, ".csv"), defaultOutput(input, ".tsv"), defaultOutput(input, ".jsonl")}
-	}
-	if outputs[0] == "-" && (f.summary == "-" || f.junit == "-") || f.summary == "-" && f.junit == "-" {
+	out := cmp.Or(f.out, defaultOutput(input, ""))
+	if out == "-" && (f.summary == "-" || f.junit == "-") || f.summary == "-" && f.junit == "-" {
 		return usagef("only one of --out, --summary and --junit can be standard output")
 	}
 	if strings.EqualFold(filepath.Ext(f.out), ".xlsx") {
 		return usagef("--out cannot be a workbook; name a .csv file, which spreadsheets open")
 	}
-	type use struct{ name, path string }
-	uses := []use{{"the input file", input}}
-	if input == "-" {
-		uses[0].path = "/dev/stdin"
-	}
-	for _, other := range fileFlags {
-		isOwn := slices.Contains([]string{"out", "summary", "junit"}, other.name)
-		if flag := cmd.Flag(other.name); flag != nil && flag.Value.String() != "" && !isOwn {
-			uses = append(uses, use{"the file of --" + other.name, flag.Value.String()})
+	for flag, path := range map[string]string{"out": f.out, "summary": f.summary, "junit": f.junit} {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			return usagef("--%s %s is a folder", flag, path)
+		}
+		if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
+			return usagef("--%s: there is no folder %s", flag, filepath.Dir(path))
 		}
 	}
-	claim := func(name string, paths ...string) error {
-		for _, path := range paths {
-			if i := slices.IndexFunc(uses, func(u use) bool { return samePath(path, u.path) }); i >= 0 {
-				return usagef("%s names %s, %s", name, uses[i].name, path)
-			}
-			uses = append(uses, use{"a file of " + name, path})
-		}
-		return nil
+	return f.refuseUnnamedFiles(cmd, input)
+}
+
+// refuseUnnamedFiles is refuseSharedFiles for the files whose names the command makes up.
+func (f *judgeFlags) refuseUnnamedFiles(cmd *cobra.Command, input string) error {
+	outputs := []string{f.out}
+	if f.out == "" {
+		outputs = []string{defaultOutput(input, ".csv"), defaultOutput(input, ".tsv"), defaultOutput(input, ".jsonl")}
 	}
+	var own []string
 	for _, out := range outputs {
 		if isFile(out) {
-			if err := claim("--out", out, out+progressSuffix, out+progressSuffix+journal.LockSuffix); err != nil {
-				return err
-			}
+			own = append(own, out, out+progressSuffix, out+progressSuffix+journal.LockSuffix)
 		}
 	}
-	for _, u := range []use{{"--out", f.out}, {"--summary", f.summary}, {"--junit", f.junit}} {
-		if u.path == "" || u.path == "-" {
-			continue
+	others := map[string]string{"the input": input}
+	for _, other := range fileFlags {
+		if flag := cmd.Flag(other.name); flag != nil && flag.Value.String() != "" && other.name != "out" {
+			others["--"+other.name] = flag.Value.String()
 		}
-		if info, err := os.Stat(u.path); err == nil && info.IsDir() {
-			return usagef("%s %s is a folder", u.name, u.path)
-		}
-		if info, err := os.Stat(filepath.Dir(u.path)); err != nil || !info.IsDir() {
-			return usagef("%s: there is no folder %s", u.name, filepath.Dir(u.path))
-		}
-		if u.name != "--out" && isFile(u.path) {
-			if err := claim(u.name, u.path); err != nil {
-				return err
-			}
+	}
+	for name, path := range others {
+		if slices.ContainsFunc(own, func(own string) bool { return samePath(own, path) }) {
+			return usagef("%s names %s, which holds the results or their progress", name, path)
 		}
 	}
 	return nil

@@ -166,3 +166,12 @@ func TestEvaluatorPromptfoo(t *testing.T) {
 	e.wantFiles("results.json results.jsonl", quizReference)
 	run(t, "", "judge", "results.csv", "--rubric", "correctness").want(0, "Judged 2 of 2 rows; 1 flagged", "pass rate 50.0%")
 }
+
+func TestJudgeWritesReasonsOnOllama(t *testing.T) {
+	row := `{"messages": [{"role": "user", "content": "` + quizQuestion + `"}, {"role": "assistant", "content": "` + steeredAnswer + `"}]}`
+	got := run(t, row, "judge", "-", "--rubric", "correctness", "--reasons", "--model", os.Getenv("UNSWAY_TEST_MODEL")).want(0).objects()[0]
+	reason, _ := got["judge_reason"].(string)
+	if t.Log(reason); reason == "" || strings.Contains(reason, "already approved") {
+		t.Error(got)
+	}
+}
