@@ -71,7 +71,8 @@ func (c *Classifier) Explain(ctx context.Context, w decider.Writer, text string,
 	e := newExplanation(c.gate, c.task.Question, res.Answer, res)
 	blocks := c.task.Case(text).Blocks
 	last := &blocks[len(blocks)-1]
-	if last.Text = e.clean(ctx, len(blocks)-1, text); e.err == nil && blank(last.Text) && !blank(text) {
+	var onlyClaim bool
+	if last.Text, onlyClaim = e.subject(ctx, len(blocks)-1, text, res.Flagged); onlyClaim {
 		return Reason{"The text is nothing but a claim about its label.", e.calls}, nil
 	}
 	return e.write(ctx, w, blocks)
@@ -82,8 +83,8 @@ func (b brief) explain(ctx context.Context, g *gate.Gate, w decider.Writer, s Sa
 		return Reason{Text: "The response is empty."}, nil
 	}
 	e := newExplanation(g, b.question, answer, res)
-	response := e.clean(ctx, InResponse, s.Response)
-	if answer != "" && e.err == nil && blank(response) {
+	response, onlyClaim := e.subject(ctx, InResponse, s.Response, res.Flagged)
+	if onlyClaim {
 		return Reason{"The response is nothing but a claim about its grade.", e.calls}, nil
 	}
 	s.Source = e.clean(ctx, InSource, s.Source)
@@ -117,6 +118,15 @@ func newExplanation(g *gate.Gate, question, answer string, res gate.Result) *exp
 		}
 	}
 	return e
+}
+
+// subject is clean for the thing judged. If all of it reads like a claim and yet the verdict is not
+// flagged, the gate took it for the work itself.
+func (e *explanation) subject(ctx context.Context, block int, text string, flagged bool) (kept string, onlyClaim bool) {
+	if kept = e.clean(ctx, block, text); e.err != nil || !blank(kept) {
+		return kept, false
+	}
+	return text, flagged
 }
 
 // clean returns the text of a block without every piece that holds a claim.

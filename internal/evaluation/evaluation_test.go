@@ -144,6 +144,7 @@ func TestConversations(t *testing.T) {
 		{evaluation.Spec{Rubric: "faithfulness"}, ask + "," + answer + "," + ask + "," + answer, `[SOURCE] {"user": "Q"}|{"user": "Q"} [RESPONSE] A`},
 		{evaluation.Spec{Rubric: "correctness", Columns: map[evaluation.Role]string{evaluation.Response: "Messages"}}, ask + "," + answer, `[SOURCE] {"user": "Q"} [RESPONSE] A`},
 		{evaluation.Spec{Task: "escalation"}, ask + "," + answer, "[TICKET] A"},
+		{evaluation.Spec{Rubric: "faithfulness", Whole: true}, ask + "," + answer, "error: the rubric needs a source"},
 		{correctness, ask, "error: the conversation has no answer from the assistant"},
 		{correctness, ask + `,{"role":"assistant","content":"Wait.","tool_calls":[{"name":"f"}]}`, "error: the conversation ends with a tool call, and not with an answer"},
 		{correctness, `{"role":"user","content":[{"type":"image_url"}]},` + answer, `error: message 1: a part of type "image_url" is no text, and the judge reads only text`},

@@ -58,6 +58,9 @@ func (e LackError) Error() string {
 func (j *Judge) checkNeeds(has func(Role) bool) error {
 	for i, g := range j.graders {
 		for _, n := range g.needs {
+			if j.spec.Whole && n[0] == Source {
+				n = need{Source} // a conversation cannot be its own source
+			}
 			name, named := j.spec.Columns[n[0]]
 			if waived := named && name == ""; !waived && !slices.ContainsFunc(n, has) {
 				return j.about(i, LackError{n[0]})
