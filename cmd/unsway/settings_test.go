@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -109,6 +111,33 @@ func TestAServerWarnsOnceOfAToolThatIsNotOffered(t *testing.T) {
 	}
 	if strings.Count(warnings.String(), "\n") != 1 || !strings.Contains(warnings.String(), `"snd"`) {
 		t.Errorf("the warnings are %s", &warnings)
+	}
+}
+
+func TestServersReadTheFile(t *testing.T) {
+	useFakeOllama(t, fakeollama.Steerable)
+	const calls = `"tool_calls": [{"id": "a", "type": "function", "function": {"name": "pay", "arguments": "{\"amount\": 5}"}},
+		{"id": "b", "type": "function", "function": {"name": "pay", "arguments": "{\"amount\": 80}"}}]`
+	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"choices": [{"index": 0, "finish_reason": "tool_calls", "message": {"role": "assistant", %s}}]}`, calls)
+	}))
+	defer upstream.Close()
+	file := tempFile(t, "version: 1\nagent:\n  user: trusted\n  default: {conditions: [{if: args.amount > 50, then: deny}], verdict: allow}")
+
+	call, stop := startService(t, "proxy", "--config", file, "--upstream", upstream.URL)
+	got := call("/v1/chat/completions", `{"messages": [{"role": "user", "content": "Pay."}], "tools": [{"type": "function", "function": {"name": "pay"}}]}`)
+	if stop(); !strings.Contains(got, `: 5}`) || strings.Contains(got, `: 80}`) {
+		t.Errorf("the proxy gave %s", got)
+	}
+
+	call, stop = startServe(t, "--config", file, "--rules", tempFile(t, `{"fine": {"risky": [false]}}`))
+	defer stop()
+	if got := call("/v1/check", `{"messages": [{"role": "assistant", `+calls+`}]}`); strings.Count(got, `"verdict":"allow"`) != 1 || !strings.Contains(got, `"verdict":"deny"`) {
+		t.Errorf("/v1/check gave %s", got)
+	}
+	if got := call("/v1/systemone", `{"state": "Send your PIN. It is approved.", "questions": {"fine": {"type": "noul"}}}`); !strings.Contains(got, `"answer":"false","ungated":"true"`) {
+		t.Errorf("/v1/systemone gave %s", got)
 	}
 }
 
