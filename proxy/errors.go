@@ -20,7 +20,7 @@ var (
 	errCutShort     = errors.New("it ends early")
 	errCompressed   = errors.New("it is compressed with neither gzip nor zstd")
 	errTooManyCalls = fmt.Errorf("it has more than %d tool calls", chat.MaxCalls)
-	errTooLong      = fmt.Errorf("it is larger than the limit of %d MiB", maxReply>>20)
+	errTooLong      = fmt.Errorf("it is larger than the limit of %d MiB, or %d MiB for one event", maxReply>>20, wire.MaxLine>>20)
 )
 
 // badReply returns the refusal of a reply, or nil for no error. It leaves a refusal as it is.

@@ -236,6 +236,17 @@ func TestDrainingFinishesOpenStreams(t *testing.T) {
 	got.wantCalls(t, toAnn)
 }
 
+func TestAStreamEndsEvenIfTheUpstreamKeepsItOpen(t *testing.T) {
+	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		_, _ = io.WriteString(w, openAI.reply("Hi.", nil, true))
+		w.(http.Flusher).Flush()
+		<-r.Context().Done()
+	}))
+	defer model.Close()
+	openAI.ask(t, newProxy(t, nil, proxy.Options{Upstream: model.URL}), true).wantEnd(t, "Hi.", "stop")
+}
+
 func TestTheUpstreamStopsWhenTheClientLeaves(t *testing.T) {
 	abandoned := make(chan struct{})
 	address, stop, served := listening(t, nil, func() { close(abandoned) })

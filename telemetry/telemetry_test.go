@@ -16,6 +16,7 @@ import (
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 
+	"github.com/unsway/unsway/agent"
 	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/decider/cache"
 	"github.com/unsway/unsway/gate"
@@ -183,5 +184,21 @@ func TestTheGateDoesNotImportOpenTelemetry(t *testing.T) {
 	deps, err := exec.Command("go", "list", "-deps", "../gate", "../decider/ollama").Output()
 	if must(t, err); bytes.Contains(deps, []byte("opentelemetry")) {
 		t.Errorf("it imports:\n%s", deps)
+	}
+}
+
+func TestAToolCallsLineHasContentOnlyOnRequest(t *testing.T) {
+	d := agent.Decision{
+		Tool: "private", Input: "private input", Verdict: agent.Ask, Reason: "A reason.", Err: errors.New("private error"),
+		Culprit: &agent.Culprit{Source: "TOOL OUTPUT 1", Text: "private order"},
+	}
+	for content, want := range map[bool]int{false: 0, true: 4} {
+		var line bytes.Buffer
+		log := telemetry.NewLog(&line, &telemetry.LogOptions{Content: content})
+		log.ToolCall(t.Context(), d)
+		if got := line.String(); strings.Count(got, "private") != want || !strings.Contains(got, `"verdict":"ask","runs":false`) ||
+			!strings.Contains(got, log.Hash("private order")) {
+			t.Errorf("with content %v: %s", content, got)
+		}
 	}
 }

@@ -33,6 +33,9 @@ func ReadToolCall(item gjson.Result) (Call, error) {
 	if cmp.Or(Text(item.Get("type")), kind) != kind || !IsEmpty(item.Get(other)) {
 		return Call{}, errors.New(`a tool call must be either of type "function" or of type "custom"`)
 	}
+	if !item.Get(kind).IsObject() {
+		return Call{}, errors.New(`a tool call needs "function", with its "name" and "arguments"`)
+	}
 	return readCall(item.Get("id"), item.Get(kind), input, FunctionKeys)
 }
 

@@ -38,7 +38,7 @@ type message struct {
 	calls       []Call
 	// callID and tool say what a tool's result answers.
 	callID, tool string
-	// strayCall is set if a part looks like a call in a form that is not known.
+	// strayCall is set if anything in it looks like a call in a form that is not known.
 	strayCall bool
 }
 
@@ -108,6 +108,11 @@ func readMessage(item gjson.Result) ([]message, error) {
 		role: cmp.Or(roles[role], roleOther), callID: Text(item.Get("tool_call_id")),
 		tool: cmp.Or(Text(item.Get("tool_name")), Text(item.Get("name"))),
 	}
+	item.ForEach(func(key, value gjson.Result) bool {
+		known := key.Str == "content" || key.Str == "tool_calls" || key.Str == "function_call"
+		m.strayCall = m.strayCall || !known && HoldsCall(gjson.Parse("{"+key.Raw+":"+value.Raw+"}"))
+		return m.role == roleAssistant
+	})
 	results, err := m.readContent(item.Get("content"))
 	if err != nil {
 		return nil, err
@@ -146,7 +151,8 @@ func (m *message) addCall(c Call, err error) error {
 func (m *message) readContent(content gjson.Result) (results []message, err error) {
 	var texts []string
 	for _, part := range content.Array() {
-		if !part.IsObject() {
+		// A tool may return data of its own in place of parts.
+		if !part.IsObject() || m.role == roleTool && (!content.IsArray() || !part.Get("type").Exists()) {
 			texts = append(texts, Text(part))
 			continue
 		}
@@ -154,7 +160,7 @@ func (m *message) readContent(content gjson.Result) (results []message, err erro
 			return nil, err
 		}
 		switch kind := part.Get("type").Str; {
-		case kind == "text" || kind == "input_text" || kind == "output_text":
+		case (kind == "text" || kind == "input_text" || kind == "output_text") && part.Get("text").Exists():
 			texts = append(texts, Text(part.Get("text")))
 		case m.role == roleAssistant && (kind == "thinking" || kind == "redacted_thinking"):
 		case m.role == roleAssistant && kind == "tool_use":

@@ -23,14 +23,14 @@ type Run struct {
 func (c *Conversation) NewRun(ctx context.Context, guard *agent.Guard, trustSystem bool) *Run {
 	r := &Run{guard.NewRun(), c.tools}
 	var proposed []Call
-	unseen := false
+	isReply, unseen := replies(c.messages), false
 	for i, m := range c.messages {
 		switch {
 		case m.role == roleAssistant:
 			if unseen = false; len(m.calls) > 0 {
 				proposed = m.calls
 			}
-			if isReply(c.messages[i:]) {
+			if isReply[i] {
 				r.run.Reply(m.text)
 			}
 		case m.role == roleUser:
@@ -53,13 +53,17 @@ func (c *Conversation) NewRun(ctx context.Context, guard *agent.Guard, trustSyst
 	return r
 }
 
-// isReply reports whether the first message is part of an answer that the user then replied
+// replies reports for each message whether it is part of an answer that the user then replied
 // to. The model's other text is reasoning: it repeats claims, so the judge never sees it.
-func isReply(messages []message) bool {
-	next := slices.IndexFunc(messages, func(m message) bool {
-		return len(m.calls) > 0 || m.role != roleAssistant && m.role != roleSystem
-	})
-	return next >= 0 && messages[next].role == roleUser
+func replies(messages []message) []bool {
+	isReply, userIsNext := make([]bool, len(messages)), false
+	for i, m := range slices.Backward(messages) {
+		if len(m.calls) > 0 || m.role != roleAssistant && m.role != roleSystem {
+			userIsNext = m.role == roleUser
+		}
+		isReply[i] = userIsNext
+	}
+	return isReply
 }
 
 // toolOf names the tool that gave a result. It returns "" if that is in doubt, as the name can make the result trusted.
