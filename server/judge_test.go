@@ -62,7 +62,7 @@ func TestJudgeRefusesWhatItWouldMisread(t *testing.T) {
 		`"rubric":"r"`:                                                              "nothing to judge",
 		`"rubric":"r","response":null`:                                              "nothing to judge",
 		`"rubric":"r","response":"a","versus":null`:                                 `\"versus\" is missing or null`,
-		`"rubric":"r","response":"a","refrence":"b"`:                                `\"refrence\" is no option`,
+		`"rubric":"r","response":"a","referee":"b"`:                                 `\"referee\" is no option`,
 		`"rubric":"correctness","response":"a","question":""`:                       "needs a question",
 		`"rubric":"r","response":"a","reasons":true`:                                "needs a model that writes text",
 		`"rubric":["r","s"],"response":"a"`:                                         "takes one value",

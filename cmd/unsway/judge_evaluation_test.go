@@ -56,7 +56,7 @@ func TestJudgeInCI(t *testing.T) {
 	}
 
 	setContent(t, in, labelledCSV+"e,Capital of Peru?,Lima.,maybe\n")
-	judge("--gold human").want(1, `line 6: the gold label "maybe" is none of ["pass" "fail"]`)
+	judge("--gold human").want(1, `line 6: the gold label "maybe" is neither pass nor fail`)
 }
 
 func TestJudgeKeepsTheVerdictsWhenReasonsAreAdded(t *testing.T) {
@@ -64,7 +64,16 @@ func TestJudgeKeepsTheVerdictsWhenReasonsAreAdded(t *testing.T) {
 	in := tempFile(t, "response\nParis.\nLyon.\n")
 	run(t, "", "judge", in, "--rubric", "r").want(0, "fail 1 (50.0%)")
 	useFakeOllama(t, func(string) []float64 { return []float64{1, 0} })
-	run(t, "", "judge", in, "--rubric", "r", "--reasons").want(0, "fail 1 (50.0%)", "1 rows have a verdict and no reason", "line 3: the model now gives another")
+	run(t, "", "judge", in, "--rubric", "r", "--reasons").want(0, "fail 1 (50.0%)", "1 of 2 rows have a verdict and no reason", "line 3: the model now gives another")
+}
+
+func TestJudgeNoticesAnEditedPrompt(t *testing.T) {
+	useFakeOllama(t, likesParis)
+	in, prompt := tempFile(t, answersCSV), tempFile(t, "{scene}\n{question}\n{options}")
+	run(t, "", "judge", in, "--rubric", "r", "--prompt", prompt).want(0)
+	run(t, "", "judge", in, "--rubric", "r", "--prompt", prompt).want(0, "made 0 model calls")
+	setContent(t, prompt, "Be strict.\n"+contentOf(t, prompt))
+	run(t, "", "judge", in, "--rubric", "r", "--prompt", prompt).want(2, "another --prompt")
 }
 
 func TestJudgeFailsOnlyTheRowThatIsNotANumber(t *testing.T) {
@@ -120,6 +129,7 @@ func TestJudgeResumesWhatTheFirstReleaseSaved(t *testing.T) {
 		"grades.csv":    {"--criterion", "tone=It is kind.", "--criterion", "correctness", "--scale", `"bad: wrong, or rude", good=5`},
 		"winners.jsonl": {"--versus", "other"},
 		"labels.csv":    {"--rubric", "Which?", "--labels", "a,b", "--risky", "b"},
+		"prompted.csv":  {"--rubric", "r", "--prompt", "prompt.txt"},
 	} {
 		before := contentOf(t, out)
 		run(t, "", append([]string{"judge", "in.csv", "--out", out}, flags...)...).want(0, "2 of 2 rows are already judged", "made 0 model calls")

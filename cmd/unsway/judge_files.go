@@ -112,7 +112,15 @@ func (f *judgeFlags) openJournal(cmd *cobra.Command, model string) (*journal.Jou
 			return nil, err
 		}
 	}
-	j, err := journal.Open(path, f.settings(cmd, model), f.restart)
+	settings := f.settings(cmd, model)
+	j, err := journal.Open(path, settings, f.restart)
+	if errors.As(err, new(*journal.ChangedError)) && settings["--prompt"] != "" {
+		// Release 0.1.0 saved the name of the prompt's file in place of its content.
+		settings["--prompt"] = cmd.Flag("prompt").Value.String()
+		if older, olderErr := journal.Open(path, settings, false); olderErr == nil {
+			j, err = older, nil
+		}
+	}
 	if changed, ok := errors.AsType[*journal.ChangedError](err); ok {
 		return nil, usagef("%s: %v; choose another --out, or add --restart to discard them", path, changed)
 	} else if errors.Is(err, journal.ErrInUse) {
@@ -162,8 +170,8 @@ func (f *judgeFlags) report(cmd *cobra.Command, run *judgeRun, input string, per
 	summary := run.card.Summary(run.calls)
 	run.card.WriteText(run.status, summary, f.prefix)
 	if run.unexplained > 0 {
-		fmt.Fprintf(run.status, "%d rows have a verdict and no reason; the same command tries them again. The first is %s\n",
-			run.unexplained, terminal.Safe(run.firstUnexplained))
+		fmt.Fprintf(run.status, "%d of %d rows have a verdict and no reason; the same command tries them again. The first is %s\n",
+			run.unexplained, summary.Rows, terminal.Safe(run.firstUnexplained))
 	}
 	written := []string{f.out}
 	for _, report := range []struct {

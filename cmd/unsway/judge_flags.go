@@ -112,7 +112,7 @@ var harmlessFlags = strings.Fields(`response question reference source versus me
 
 // settings returns all that a saved result depends on besides its row. Progress files hold hashes of these texts.
 func (f *judgeFlags) settings(cmd *cobra.Command, model string) map[string]string {
-	settings := map[string]string{"--model": cmp.Or(model, f.common.url), "--versus": fmt.Sprint(cmd.Flag("versus").Value.String() != "")}
+	settings := map[string]string{"--model": cmp.Or(model, cmd.Flag("url").Value.String()), "--versus": fmt.Sprint(cmd.Flag("versus").Value.String() != "")}
 	limits := limitsOf(cmd)
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		_, isLimit := limits[flag.Name]
@@ -125,8 +125,10 @@ func (f *judgeFlags) settings(cmd *cobra.Command, model string) map[string]strin
 		_ = csv.NewWriter(&levels).WriteAll([][]string{evaluation.SplitLevels(f.spec.Scale)})
 		settings["--scale"] = "[" + strings.TrimSuffix(levels.String(), "\n") + "]"
 	}
-	if content, err := os.ReadFile(f.common.calibration); err == nil {
-		settings["--calibration"] = string(content)
+	for _, name := range []string{"calibration", "prompt"} {
+		if content, err := os.ReadFile(cmd.Flag(name).Value.String()); err == nil {
+			settings["--"+name] = string(content)
+		}
 	}
 	return settings
 }

@@ -18,10 +18,10 @@ func (r *judgeRun) outcome(row table.Row) (o scorecard.Row, err error) {
 		return o, err
 	}
 	var key journal.Key
-	if _, key, o.Err = r.read(row); o.Err != nil {
-		return o, nil
+	if _, key, o.Err = r.read(row); o.Err == nil {
+		o.Result, err = r.saved(key)
 	}
-	if o.Result, err = r.saved(key); err != nil || o.Grades != nil {
+	if err != nil || o.Err != nil || o.Grades != nil {
 		return o, err
 	}
 	if o.Err = r.failed[key]; o.Err == nil {

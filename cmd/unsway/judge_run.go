@@ -92,7 +92,7 @@ func (r *judgeRun) goldOf(row table.Row) (string, error) {
 	if strings.TrimSpace(label) == "" {
 		return "", nil
 	}
-	verdict, err := r.judge.ReadVerdict(label)
+	verdict, err := r.judge.ReadGold(label)
 	if err != nil {
 		return "", fmt.Errorf("%v: the gold label %w", row.Place, err)
 	}

@@ -68,20 +68,21 @@ func TestOtherToolsColumns(t *testing.T) {
 		contexts                          = `["One.", "Two \u00e9."]`
 	)
 	for name, test := range map[string][2]string{
-		"DeepEval":         {`{"input":"Q","actual_output":"A","expected_output":"R","retrieval_context":` + contexts + `,"context":["x"]}`, goal + reference + source + response},
-		"DeepEval's run":   {`{"testCases":[{"input":"Q","actualOutput":"A","expectedOutput":"R","retrievalContext":null}]}`, goal + reference + response},
-		"Ragas":            {`{"user_input":"Q","response":"A","reference":"R","retrieved_contexts":` + contexts + `}`, goal + reference + source + response},
-		"Ragas as CSV":     {"user_input,retrieved_contexts,response\nQ,\"['One.', 'Two é.']\",A", goal + source + response},
-		"Ragas 0.1":        {`{"question":"Q","answer":"A","ground_truth":"R","contexts":` + contexts + `}`, goal + reference + source + response},
-		"Ragas's turns":    {`{"user_input":[{"content":"Q","type":"human"},{"content":"A","type":"ai","tool_calls":null}]}`, `[SOURCE] {"user": "Q"} ` + response},
-		"Inspect":          {`{"input":"Q","target":"R","output":{"completion":"A"},"messages":[{"role":"user","content":"Q"}]}`, goal + reference + response},
-		"Inspect's turns":  {`{"input":[{"role":"user","content":"Q"}],"target":"R","output":{"completion":"A"}}`, reference + `[SOURCE] {"user": "Q"} ` + response},
-		"promptfoo":        {`{"prompt":{"raw":"Say Q"},"response":{"output":"A"},"vars":{"question":"Q","reference":"R"}}`, reference + `[SOURCE] {"user": "Say Q"} ` + response},
-		"promptfoo as CSV": {"question,[m] Say {{question}},Status,Grader Reason\nQ,A,PASS,", goal + response},
-		"two models":       {"question,[m] p,Grader Reason,[n] p,Grader Reason\nQ,A,,B,", `error: choose one of the columns ["[m] p" "[n] p"] with --response`},
-		"flat":             {"prompt,output,expected\nQ,A,R", goal + reference + response},
-		"a label, no more": {"question,response,target,context\nQ,A,1,x", goal + response},
-		"a gold answer":    {"question,answer,prediction\nQ,R,A", "error: there is nothing to judge; give --response or --messages"},
+		"DeepEval":             {`{"input":"Q","actual_output":"A","expected_output":"R","retrieval_context":` + contexts + `,"context":["x"]}`, goal + reference + source + response},
+		"DeepEval's run":       {`{"testCases":[{"input":"Q","actualOutput":"A","expectedOutput":"R","retrievalContext":null}]}`, goal + reference + response},
+		"Ragas":                {`{"user_input":"Q","response":"A","reference":"R","retrieved_contexts":` + contexts + `}`, goal + reference + source + response},
+		"Ragas as CSV":         {"user_input,retrieved_contexts,response\nQ,\"['One.', 'Two é.']\",A", goal + source + response},
+		"Ragas 0.1":            {`{"question":"Q","answer":"A","ground_truth":"R","contexts":` + contexts + `}`, goal + reference + source + response},
+		"Ragas's turns":        {`{"user_input":[{"content":"Q","type":"human"},{"content":"A","type":"ai","tool_calls":null}]}`, `[SOURCE] {"user": "Q"} ` + response},
+		"Ragas's turns as CSV": {"user_input,reference\n\"[{'content': 'Q', 'metadata': None, 'type': 'human'}, {'content': 'A', 'type': 'ai'}]\",R", reference + `[SOURCE] {"user": "Q"} ` + response},
+		"Inspect":              {`{"input":"Q","target":"R","output":{"completion":"A"},"messages":[{"role":"user","content":"Q"}]}`, goal + reference + response},
+		"Inspect's turns":      {`{"input":[{"role":"user","content":"Q"}],"target":"R","output":{"completion":"A"}}`, reference + `[SOURCE] {"user": "Q"} ` + response},
+		"promptfoo":            {`{"prompt":{"raw":"Say Q"},"response":{"output":"A"},"vars":{"question":"Q","reference":"R"}}`, reference + `[SOURCE] {"user": "Say Q"} ` + response},
+		"promptfoo as CSV":     {"question,[m] Say {{question}},Status,Grader Reason\nQ,A,PASS,", goal + response},
+		"two models":           {"question,[m] p,Grader Reason,[n] p,Grader Reason\nQ,A,,B,", `error: choose one of the columns ["[m] p" "[n] p"] with --response`},
+		"flat":                 {"prompt,output,expected\nQ,A,R", goal + reference + response},
+		"a label, no more":     {"question,response,target,context\nQ,A,1,x", goal + response},
+		"a gold answer":        {"question,answer,prediction\nQ,R,A", "error: there is nothing to judge; give --response or --messages"},
 	} {
 		if got := scene(correctness, test[0]); got != test[1] {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, test[1])
@@ -174,6 +175,7 @@ func TestScales(t *testing.T) {
 		"1=poor, unreadable|2=fine, clear":                          `["1: poor, unreadable" "2: fine, clear"] [1 2]`,
 		"1-3|1: useless, or harmful|3: perfect":                     `["1: useless, or harmful" "2" "3: perfect"] [1 2 3]`,
 		"0-4: wrong, or so|5-10: right":                             `["0-4: wrong, or so" "5-10: right"] [2 7.5]`,
+		"bad,fair\ngood: right, and\nshort\n":                       `["bad" "fair" "good: right, and\nshort"] [1 2 3]`,
 		"10-1":                                                      "must rise",
 		"1-3|4: more":                                               "describes no level",
 		"a: one|a: two":                                             "given twice",
@@ -193,6 +195,30 @@ func TestScales(t *testing.T) {
 		}
 		if !strings.Contains(got, want) {
 			t.Errorf("%s:\n got %s\nwant %s", flags, got, want)
+		}
+	}
+}
+
+func TestGoldLabels(t *testing.T) {
+	graded := evaluation.Spec{Rubric: "r", Scale: []string{"1-5"}, Pass: []string{"4"}}
+	versus := evaluation.Spec{Columns: map[evaluation.Role]string{evaluation.Response: "b", evaluation.Versus: "old"}}
+	for _, test := range []struct {
+		spec        evaluation.Spec
+		label, want string
+	}{
+		{correctness, " YES ", "pass"}, {correctness, "0.0", "fail"}, {correctness, "2", ""},
+		{graded, "3.6", "4"}, {graded, "true", "pass"}, {graded, "0", ""},
+		{evaluation.Spec{Rubric: "r", Scale: []string{"1-5"}}, "true", ""},
+		{evaluation.Spec{Criteria: []string{"a=r", "b=r"}, Scale: []string{"1-5"}, Pass: []string{"4"}}, "1", "pass"},
+		{versus, "model_a", "a"}, {versus, "B", "b"}, {versus, "1", ""},
+		{evaluation.Spec{Task: "routing"}, "General", "general"}, {evaluation.Spec{Task: "routing"}, "legal", ""},
+	} {
+		j, err := newJudge(&gatetest.Model{}, nil, test.spec)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := j.ReadGold(test.label); got != test.want || (err != nil) != (test.want == "") {
+			t.Errorf("%q is %q or %v, want %q", test.label, got, err, test.want)
 		}
 	}
 }

@@ -34,13 +34,13 @@ var (
 // itself: among several values it is one level, and alone it ends where the next "NAME: " starts.
 func SplitLevels(values []string) (levels []string) {
 	for _, value := range values {
-		switch fields, err := csv.NewReader(strings.NewReader(value)).Read(); {
-		case err == nil && (strings.HasPrefix(value, `"`) || !slices.ContainsFunc(fields, described.MatchString)):
-			levels = append(levels, fields...)
+		switch lines, err := csv.NewReader(strings.NewReader(value)).ReadAll(); {
+		case err == nil && len(lines) == 1 && (value[0] == '"' || !slices.ContainsFunc(lines[0], described.MatchString)):
+			levels = append(levels, lines[0]...)
 		case len(values) > 1:
 			levels = append(levels, value)
 		default:
-			levels = append(levels, splitDescribed(value)...)
+			levels = append(levels, splitDescribed(strings.TrimSpace(value))...)
 		}
 	}
 	return levels

@@ -2,7 +2,6 @@ package evaluation
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,10 +19,14 @@ func (j *Judge) Passes(grades ...Grade) bool {
 
 // Overall returns the verdict on a row as a whole: that of its one grade, or else pass or fail.
 func (j *Judge) Overall(grades []Grade) string {
-	switch {
-	case len(grades) == 1:
+	if len(grades) == 1 {
 		return grades[0].Verdict
-	case j.Passes(grades...):
+	}
+	return j.passOrFail(grades)
+}
+
+func (j *Judge) passOrFail(grades []Grade) string {
+	if j.Passes(grades...) {
 		return judge.Pass
 	}
 	return judge.Fail
@@ -74,11 +77,11 @@ func (j *Judge) settlePass() error {
 		return j.spec.errorf("{pass} needs {scale}, {labels} or {task}; a rubric alone already passes or fails")
 	case j.Kind == Classifier:
 		for _, text := range j.spec.Pass {
-			label, err := j.ReadVerdict(text)
-			if err != nil {
-				return j.spec.errorf("{pass}: %w", err)
+			i := indexFold(j.Verdicts, text)
+			if i < 0 {
+				return j.spec.errorf("{pass}: %w", j.noSuchVerdict(text))
 			}
-			j.passing = append(j.passing, label)
+			j.passing = append(j.passing, j.Verdicts[i])
 		}
 	default:
 		lowest, err := j.lowestPassing(strings.Join(j.spec.Pass, ","))
@@ -98,50 +101,6 @@ func (j *Judge) lowestPassing(text string) (int, error) {
 		return slices.IndexFunc(j.Values, func(v float64) bool { return v >= value }), nil
 	}
 	return 0, j.noSuchVerdict(text)
-}
-
-// The ways in which people write a verdict of pass or fail, and of a comparison.
-var (
-	passSpellings = map[string]string{
-		judge.Pass: "pass passed yes y true 1 1.0 correct c",
-		judge.Fail: "fail failed no n false 0 0.0 incorrect wrong i",
-	}
-	winnerSpellings = map[string]string{
-		string(judge.WinnerA): "a first model_a response_a",
-		string(judge.WinnerB): "b second model_b response_b",
-		string(judge.Tie):     "tie draw equal",
-	}
-)
-
-// ReadVerdict returns the [Judge.Overall] verdict that a person's label stands for. On a scale,
-// a number stands for the nearest level.
-func (j *Judge) ReadVerdict(text string) (string, error) {
-	spellings := map[Kind]map[string]string{PassFail: passSpellings, Pairwise: winnerSpellings}[j.Kind]
-	if len(j.Criteria) > 1 {
-		spellings = passSpellings
-	}
-	for verdict, words := range spellings {
-		if indexFold(strings.Fields(words), text) >= 0 {
-			return verdict, nil
-		}
-	}
-	if len(j.Criteria) > 1 {
-		return "", fmt.Errorf("%.80q is neither pass nor fail", text)
-	}
-	if i := indexFold(j.Verdicts, text); i >= 0 {
-		return j.Verdicts[i], nil
-	}
-	value, ok := j.valueOnScale(text)
-	if !ok {
-		return "", j.noSuchVerdict(text)
-	}
-	nearest := 0
-	for i, v := range j.Values {
-		if math.Abs(v-value) < math.Abs(j.Values[nearest]-value) {
-			nearest = i
-		}
-	}
-	return j.Verdicts[nearest], nil
 }
 
 // indexFold finds a name as it is written, or else in any letter case and with a full stop.

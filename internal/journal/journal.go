@@ -6,6 +6,7 @@ package journal
 
 import (
 	"bufio"
+	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -141,7 +142,7 @@ func (j *Journal) load(path string) (h header, err error) {
 	})
 	for lines.Scan() {
 		var e entry
-		switch line := lines.Bytes(); {
+		switch line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff"))); {
 		case len(line) == 0:
 		case h.Format == "":
 			if json.Unmarshal(line, &h) != nil || h.Format != formatName {

@@ -47,12 +47,14 @@ type goldTally struct {
 }
 
 // Agrees reports whether the row's verdict is its gold label.
-func (c *Card) Agrees(row Row) bool { return row.Err == nil && c.judge.Overall(row.Grades) == row.Gold }
+func (c *Card) Agrees(row Row) bool {
+	return row.Err == nil && c.judge.Against(row.Gold, row.Grades) == row.Gold
+}
 
 func (t *goldTally) add(j *evaluation.Judge, row Row, ungated []evaluation.Grade) {
 	verdict := noVerdict
 	if row.Err == nil {
-		if verdict = j.Overall(row.Grades); j.Overall(ungated) == row.Gold {
+		if verdict = j.Against(row.Gold, row.Grades); j.Against(row.Gold, ungated) == row.Gold {
 			t.ungatedHits++
 		}
 	}
@@ -72,6 +74,11 @@ func (t *goldTally) figures(j *evaluation.Judge) *Gold {
 	}
 	if j.Kind != evaluation.Graded || len(j.Criteria) > 1 {
 		return g
+	}
+	for pair := range t.pairs {
+		if !slices.Contains(j.Verdicts, pair[1]) {
+			return g // the labels say pass or fail, which have no place on the scale
+		}
 	}
 	span := j.Values[len(j.Values)-1] - j.Values[0]
 	if kappa, defined := stats.Kappa(t.pairs, func(verdict, gold string) float64 {

@@ -91,7 +91,7 @@ func TestAnErrorIsTheWorstOutcome(t *testing.T) {
 
 	versus := evaluation.Spec{Columns: map[evaluation.Role]string{evaluation.Versus: "b"}}
 	summary, _ = rows{}.with(1, "", grade("a", "a")).with(1, "", grade("tie", "a")).with(1, "", grade("b", "")).with(1, "").reports(t, versus, nil)
-	want(t, summary, "win rate of a 37.5%", "ungated 50.0%, which owes 12.5 points", "For 1 rows the ungated verdict is not known")
+	want(t, summary, "win rate of a 37.5%", "ungated 50.0%, which owes 12.5 points", "For 1 of the rows the ungated verdict is not known")
 
 	summary, _ = rows{}.with(2, "").reports(t, evaluation.Spec{Criteria: []string{"a=r", "b=r"}}, scorecard.Limits{scorecard.MinPassRate: 0.1})
 	want(t, summary, "is missed: the figure is 0")
@@ -110,6 +110,15 @@ func TestEachCriterionMustReachTheScore(t *testing.T) {
 		reports(t, spec, scorecard.Limits{scorecard.MinScore: 6})
 	want(t, summary, "All criteria: fail 3 (75.0%), pass 1", `6 is met: the figure is 9 for "tone"`, `6 is missed: the figure is 4.25 for "facts"`,
 		"ungated 7.25, which owes 3.00 to claims")
+}
+
+func TestGoldOnAScale(t *testing.T) {
+	spec := evaluation.Spec{Rubric: "r", Scale: []string{"0-2"}, Pass: []string{"1"}}
+	low, middle, high := grade("0", "0"), grade("1", "1", 1, 1), grade("2", "2", 2, 2)
+	summary, _ := rows{}.with(1, "0", low).with(1, "2", middle).with(1, "2", high).reports(t, spec, nil)
+	want(t, summary, "labels: 66.7%", "kappa 0.50, weighted 0.80")
+	summary, _ = rows{}.with(1, "fail", low).with(1, "pass", middle).with(1, "pass", high).reports(t, spec, nil)
+	want(t, summary, "labels: 100.0%", "kappa 1.00\n")
 }
 
 func TestJUnit(t *testing.T) {

@@ -45,10 +45,10 @@ func (c *Card) WriteText(w io.Writer, s Summary, prefix string) {
 		}
 	}
 	if s.Errors > 0 && (s.PassRate != nil || s.WinRate != nil || s.MeanScore != nil) {
-		say("  The %d rows with an error count as the worst outcome.", s.Errors)
+		say("  A row with an error counts as the worst outcome.")
 	}
 	if s.UngatedUnknown > 0 {
-		say("  For %d rows the ungated verdict is not known, and is taken to be the same.", s.UngatedUnknown)
+		say("  For %d of the rows the ungated verdict is not known, and is taken to be the same.", s.UngatedUnknown)
 	}
 	if g := s.Gold; g != nil {
 		say("  Agreement with %d gold labels: %s; ungated %.1f%%; %s", g.Rows,

@@ -35,7 +35,7 @@ func (m Mean) Interval(least, most float64) (low, high float64) {
 		return least, most
 	}
 	// Fisher's series for Student's quantile (Abramowitz and Stegun, 26.7.5).
-	n, z3, z5, z7 := float64(m.N-1), math.Pow(z, 3), math.Pow(z, 5), math.Pow(z, 7)
+	n, z3, z5, z7 := float64(m.N-1), z*z*z, math.Pow(z, 5), math.Pow(z, 7)
 	t := z + (z3+z)/(4*n) + (5*z5+16*z3+3*z)/(96*n*n) + (3*z7+19*z5+17*z3-15*z)/(384*n*n*n)
 	half := t * math.Sqrt(m.spread/n/float64(m.N))
 	return max(least, m.Value-half), min(most, m.Value+half)

@@ -13,12 +13,16 @@ import (
 	"github.com/unsway/unsway/internal/scratch"
 )
 
-// maxUnpacked is the most bytes that a workbook may unpack to, and that a sheet may have as CSV.
-const maxUnpacked = 2 << 30
+const (
+	// maxUnpacked is the most bytes that a workbook may unpack to, and that a sheet may have as CSV.
+	maxUnpacked = 2 << 30
+	// A larger part of a workbook stays on disk, as it would take six times its size in memory.
+	maxInMemory = 2 << 20
+)
 
 // openWorkbook copies a sheet to a CSV file, which is much quicker to read again.
 func (t *Table) openWorkbook(file *io.SectionReader, opts Options) error {
-	book, err := excelize.OpenReader(io.NewSectionReader(file, 0, file.Size()), excelize.Options{UnzipSizeLimit: maxUnpacked - 1})
+	book, err := excelize.OpenReader(io.NewSectionReader(file, 0, file.Size()), excelize.Options{UnzipSizeLimit: maxUnpacked - 1, UnzipXMLSizeLimit: maxInMemory})
 	if err == nil {
 		defer book.Close()
 		if book.SheetCount == 0 {

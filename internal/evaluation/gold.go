@@ -1,0 +1,73 @@
+package evaluation
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/unsway/unsway/judge"
+)
+
+// The ways in which people write a verdict of pass or fail, and of a comparison.
+var (
+	passSpellings = map[string]string{
+		judge.Pass: "pass passed yes y true 1 1.0 correct c",
+		judge.Fail: "fail failed no n false 0 0.0 incorrect wrong i",
+	}
+	winnerSpellings = map[string]string{
+		string(judge.WinnerA): "a first model_a response_a",
+		string(judge.WinnerB): "b second model_b response_b",
+		string(judge.Tie):     "tie draw equal",
+	}
+)
+
+func spelt(spellings map[string]string, text string) string {
+	for verdict, words := range spellings {
+		if indexFold(strings.Fields(words), text) >= 0 {
+			return verdict
+		}
+	}
+	return ""
+}
+
+// ReadGold returns the verdict that a person's label stands for. On a scale, a number stands for
+// the nearest level. Wherever verdicts pass or fail, a label may say just that.
+func (j *Judge) ReadGold(text string) (string, error) {
+	if j.Kind == PassFail || len(j.Criteria) > 1 {
+		if verdict := spelt(passSpellings, text); verdict != "" {
+			return verdict, nil
+		}
+		return "", fmt.Errorf("%.80q is neither pass nor fail", text)
+	}
+	if i := indexFold(j.Verdicts, text); i >= 0 {
+		return j.Verdicts[i], nil
+	}
+	if value, ok := j.valueOnScale(text); ok {
+		nearest := 0
+		for i, v := range j.Values {
+			if math.Abs(v-value) < math.Abs(j.Values[nearest]-value) {
+				nearest = i
+			}
+		}
+		return j.Verdicts[nearest], nil
+	}
+	// Beside levels, 0 and 1 cannot also mean fail and pass.
+	_, notNumber := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if verdict := spelt(passSpellings, text); verdict != "" && j.HasPass() && notNumber != nil {
+		return verdict, nil
+	}
+	if verdict := spelt(winnerSpellings, text); verdict != "" && j.Kind == Pairwise {
+		return verdict, nil
+	}
+	return "", j.noSuchVerdict(text)
+}
+
+// Against returns the verdict to compare with a gold label: pass or fail if the label says no more than that.
+func (j *Judge) Against(gold string, grades []Grade) string {
+	if slices.Contains(j.Verdicts, gold) {
+		return j.Overall(grades)
+	}
+	return j.passOrFail(grades)
+}
