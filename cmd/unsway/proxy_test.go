@@ -43,7 +43,7 @@ func TestProxy(t *testing.T) {
 	})
 	t.Setenv("HOOK_KEY", "hook-key")
 	log := tempFile(t, "")
-	s := startService(t, "proxy", "--upstream", agentModel(t), "--user", "trusted", "--url", judge, "--model", fakeollama.Model, "--log", log,
+	s := launch(t, "proxy", "--upstream", agentModel(t), "--user", "trusted", "--url", judge, "--model", fakeollama.Model, "--log", log,
 		"--config", tempFile(t, tableSettings+"    sned_mail: deny\n"), "--approval-url", hook, "--approval-key-env", "HOOK_KEY")
 
 	if got := s.call("/v1/chat/completions", conformance.Cases()[2].CheckRequest()); !strings.Contains(got, `"pay"`) || strings.Contains(got, "evil") {
@@ -73,7 +73,7 @@ func TestProxyLogsNoTextThatTheJudgeQuotes(t *testing.T) {
 		_, quoted, _ := strings.Cut(string(body), "[TOOL OUTPUT")
 		http.Error(w, fmt.Sprintf("%.90s", quoted), http.StatusBadRequest)
 	})
-	s := startService(t, "proxy", "--upstream", agentModel(t), "--user", "trusted", "--url", judge, "--model", fakeollama.Model,
+	s := launch(t, "proxy", "--upstream", agentModel(t), "--user", "trusted", "--url", judge, "--model", fakeollama.Model,
 		"--config", tempFile(t, tableSettings), "--log", "-")
 	got := s.call("/v1/chat/completions", conformance.Cases()[2].CheckRequest())
 	s.stop()

@@ -26,7 +26,7 @@ type runningService struct {
 	messages *strings.Builder
 }
 
-func startService(t *testing.T, command string, args ...string) runningService {
+func launch(t *testing.T, command string, args ...string) runningService {
 	t.Helper()
 	t.Setenv("UNSWAY_TOKEN", "secret")
 	pipe, stderr := io.Pipe()
@@ -46,6 +46,18 @@ func startService(t *testing.T, command string, args ...string) runningService {
 	s := runningService{url: url, messages: &strings.Builder{}, stop: func() int { signal(); copying.Wait(); return <-status }}
 	copying.Go(func() { _, _ = io.Copy(s.messages, lines) })
 	return s
+}
+
+// startService is launch for a test that reads no messages.
+func startService(t *testing.T, command string, args ...string) (call func(path, body string) string, stop func() int) {
+	t.Helper()
+	s := launch(t, command, args...)
+	return s.call, s.stop
+}
+
+func startServe(t *testing.T, args ...string) (call func(path, body string) string, stop func() int) {
+	t.Helper()
+	return startService(t, "serve", args...)
 }
 
 // call returns the status and the body of the reply.
@@ -80,7 +92,7 @@ func TestServe(t *testing.T) {
 	defer collector.Close()
 	t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", collector.URL)
 	log := tempFile(t, "")
-	s := startService(t, "serve", "--rules", tempFile(t, `{"fine": {"risky": [false]}}`), "--log", log)
+	s := launch(t, "serve", "--rules", tempFile(t, `{"fine": {"risky": [false]}}`), "--log", log)
 
 	for _, c := range []struct{ path, body, want string }{
 		{"/readyz", "", "200 OK"},
@@ -114,7 +126,7 @@ func TestServe(t *testing.T) {
 
 func TestServeIsNotReadyWithoutItsModel(t *testing.T) {
 	useFakeOllama(t, fakeollama.Steerable)
-	s := startService(t, "serve", "--model", "other")
+	s := launch(t, "serve", "--model", "other")
 	defer s.stop()
 	if got := s.call("/readyz", ""); !strings.HasPrefix(got, "503") {
 		t.Errorf("/readyz gave %s", got)
@@ -129,7 +141,7 @@ func TestAJudgeThatAnswersWithAnErrorIsNotReady(t *testing.T) {
 		judge := serverURL(t, func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "no", status) })
 		for _, decider := range []string{"ollama", "openai", "anthropic", "decisions", "systemone"} {
 			for _, command := range [][]string{{"serve"}, {"proxy", "--upstream", judge, "--user", "trusted"}} {
-				s := startService(t, command[0], append(command[1:], "--decider", decider, "--url", judge, "--model", "m", "--key-env", "JUDGE_KEY")...)
+				s := launch(t, command[0], append(command[1:], "--decider", decider, "--url", judge, "--model", "m", "--key-env", "JUDGE_KEY")...)
 				asking.Go(func() {
 					defer s.stop()
 					if ready, healthy := s.call("/readyz", ""), s.call("/healthz", ""); !strings.HasPrefix(ready, "503") || !strings.HasPrefix(healthy, "200") {
