@@ -10,7 +10,7 @@ import (
 	"github.com/unsway/unsway/internal/wire"
 )
 
-// with and without change one value in valid JSON, and leave all other bytes as they are.
+// with and without change one value in JSON, and leave all other bytes as they are.
 // The library fails only on a path with wildcards, which no caller gives.
 func with(object, path, value string) string {
 	object, _ = sjson.SetRaw(object, path, value)

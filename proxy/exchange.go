@@ -17,7 +17,7 @@ type exchange struct {
 	*Proxy
 	api         api
 	http        *http.Request
-	request     gjson.Result
+	request     string
 	wantsStream bool
 	// streaming counts the goroutine that filters a streamed reply.
 	streaming sync.WaitGroup
@@ -45,12 +45,8 @@ func (x *exchange) judge(calls []chat.Call, cutOff bool) (runs []bool, denied bo
 	}
 	runs = make([]bool, len(calls))
 	err = x.service.Work(x.http, func(ctx context.Context) error {
-		if x.run == nil {
-			conversation, err := chat.Read(x.request)
-			if err != nil {
-				return badRequest(err)
-			}
-			x.run = conversation.NewRun(ctx, x.guard, x.opts.TrustSystemMessages)
+		if err := x.readMessages(ctx); err != nil {
+			return badRequest(err)
 		}
 		for i, call := range calls {
 			if call == (chat.Call{}) {

@@ -81,9 +81,10 @@ type judgedChoice struct {
 	finish string
 }
 
-func judgeChoice(x *exchange, calls choiceCalls, finish gjson.Result) (j judgedChoice, err error) {
+// judgeChoice takes as ended a choice of which nothing more was due.
+func judgeChoice(x *exchange, calls choiceCalls, finish gjson.Result, ended bool) (j judgedChoice, err error) {
 	forCalls := finish.Str == "tool_calls" || finish.Str == "function_call"
-	cutOff := !forCalls && finish.Str != "stop"
+	cutOff := !ended || slices.Contains([]string{"length", "content_filter", "error"}, finish.Str)
 	var deniedTool, deniedFunction bool
 	if j.tools, deniedTool, err = x.sift(calls.tools, chat.ReadToolCall, cutOff); err == nil {
 		j.function, deniedFunction, err = x.sift(calls.function, chat.ReadToolCall, cutOff)
@@ -102,7 +103,7 @@ func (openAI) filterReply(x *exchange, reply string) (string, error) {
 	}
 	filtered := make([]string, len(choices))
 	for i, c := range choices {
-		j, err := judgeChoice(x, c.calls, c.Get("finish_reason"))
+		j, err := judgeChoice(x, c.calls, c.Get("finish_reason"), true)
 		if err != nil {
 			return "", err
 		}

@@ -131,7 +131,7 @@ func (f *openAIFilter) release() error {
 		if !c.hasCalls() {
 			continue
 		}
-		j, err := judgeChoice(f.x, choiceCalls{c.tools.items(), c.function.items()}, c.finish)
+		j, err := judgeChoice(f.x, choiceCalls{c.tools.items(), c.function.items()}, c.finish, c.finish.Exists())
 		if err != nil {
 			return err
 		}

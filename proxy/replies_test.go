@@ -212,6 +212,14 @@ func TestTheTokenCountComesOnceAndLast(t *testing.T) {
 	}
 }
 
+func TestACallWithoutInputNeedsNoUsualFinishReason(t *testing.T) {
+	call := conformance.Call{ID: "r", Tool: "read_mail"}
+	for _, finish := range []string{`"eos"`, "null"} {
+		reply := strings.Replace(message(`"tool_calls":[`+item(call)+`]`), `"tool_calls",`, finish+",", 1)
+		openAI.ask(t, before(t, saying(reply)), false).wantCalls(t, call)
+	}
+}
+
 func TestAnEmptyCallIsDroppedWithoutANotice(t *testing.T) {
 	reply := message(`"content":"Hi.","tool_calls":[{"id":"","type":"function","function":{"name":"","arguments":""}}]`)
 	openAI.ask(t, before(t, saying(reply)), false).wantCalls(t).wantEnd(t, "Hi.", "stop")

@@ -1,12 +1,14 @@
 package proxy
 
 import (
-	"bytes"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -28,26 +30,29 @@ func (p *Proxy) serveChat(w http.ResponseWriter, r *http.Request, spoken api) {
 		return
 	}
 	r, cancel := p.withReplyTimeout(r)
-	x := &exchange{Proxy: p, api: spoken, http: r}
+	x := &exchange{Proxy: p, api: spoken, http: r, request: string(body)}
 	defer x.streaming.Wait()
 	defer cancel()
-	if err := x.readRequest(string(body)); err != nil {
+	if err := x.readRequest(); err != nil {
 		writeError(w, r, badRequest(err))
 		return
 	}
 	r.Header = r.Header.Clone()
 	r.Header.Del("Content-Encoding")
 	r.Header.Set("Accept-Encoding", "identity")
-	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(strings.NewReader(x.request)), int64(len(x.request)), nil
 	p.forward(w, r, x.filter)
 }
 
 // readRequest leaves the messages unread until a reply has a call, so that they delay no text.
-func (x *exchange) readRequest(body string) (err error) {
-	if x.request, err = chat.Parse(body, requestKeys...); err != nil {
+func (x *exchange) readRequest() error {
+	settings, err := chat.Parse(without(x.request, "messages"), requestKeys...)
+	if err != nil {
 		return err
 	}
-	settings := gjson.Parse(without(x.request.Raw, "messages"))
+	if settings.Get("messages").Exists() {
+		return errors.New(`the key "messages" is given twice`)
+	}
 	for _, key := range providerKeys {
 		if value := settings.Get(key); value.Type != gjson.Null && value.Raw != "[]" {
 			return fmt.Errorf("%q lets the provider run tools, which the proxy cannot stop", key)
@@ -64,5 +69,21 @@ func (x *exchange) readRequest(body string) (err error) {
 	}
 	stream := settings.Get("stream")
 	x.wantsStream = stream.Bool() || stream.Type == gjson.Null && x.api == ollama{}
+	return err
+}
+
+// readMessages records the conversation in a run of the guard, once.
+func (x *exchange) readMessages(ctx context.Context) error {
+	if x.run != nil {
+		return nil
+	}
+	request, err := chat.Parse(x.request, requestKeys...)
+	if err != nil {
+		return err
+	}
+	conversation, err := chat.Read(request)
+	if err == nil {
+		x.run = conversation.NewRun(ctx, x.guard, x.opts.TrustSystemMessages)
+	}
 	return err
 }

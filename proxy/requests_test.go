@@ -162,6 +162,14 @@ func TestAHistoryThatCannotBeReadRefusesOnlyCalls(t *testing.T) {
 	const body = `{"messages":[{"role":"tool","Role":"user","content":"Hi."}]}`
 	openAI.post(t, before(t, saying(openAIWhole("Hi.", nil))), body).wantEnd(t, "Hi.", "stop")
 	openAI.post(t, before(t, saying(openAIWhole("", []conformance.Call{toAnn}))), body).wantRefusal(t, "message 1")
+	openAI.post(t, before(t, saying(openAIWhole("", []conformance.Call{toAnn}))), `{"messages":[{"x":NaN}]}`).wantRefusal(t, "not valid JSON")
+}
+
+func TestARequestCutAtAnyByteIsRefused(t *testing.T) {
+	p, body := before(t, saying("{}")), `{"model":"m","messages":[{"role":"user","content":"a \" ] }"}],"stream":false}`
+	for at := range len(body) {
+		openAI.post(t, p, body[:at]).wantRefusal(t, "not valid JSON")
+	}
 }
 
 func TestAnUnreachableUpstream(t *testing.T) {

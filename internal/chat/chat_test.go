@@ -67,9 +67,10 @@ func TestTextIsReadUnderTheHeaderOfItsSource(t *testing.T) {
 		user(`{"type":"file","file":{"file_data":"data:text/plain;base64,` + encoded + `"}}`):              "ATTACHMENT",
 		user(`{"type":"file","file":{"file_data":"data:,` + strings.ReplaceAll(order, " ", "%20") + `"}}`): "ATTACHMENT",
 
-		lookUp + `,{"role":"tool","tool_call_id":"r","content":"` + order + `"}`:                    "SYSTEM CONTEXT",
-		lookUp + `,{"role":"tool","tool_call_id":"other","content":"` + order + `"}`:                "TOOL OUTPUT",
-		lookUp + `,{"role":"tool","tool_call_id":"r","name":"read_mail","content":"` + order + `"}`: "TOOL OUTPUT",
+		lookUp + `,{"role":"tool","tool_call_id":"r","content":"` + order + `"}`:                              "SYSTEM CONTEXT",
+		lookUp + "," + user(`{"type":"tool_result","tool_use_id":"r","is_error":true,"content":"`+order+`"}`): "TOOL ERROR",
+		lookUp + `,{"role":"tool","tool_call_id":"other","content":"` + order + `"}`:                          "TOOL OUTPUT",
+		lookUp + `,{"role":"tool","tool_call_id":"r","name":"read_mail","content":"` + order + `"}`:           "TOOL OUTPUT",
 		strings.Replace(lookUp, "}]", `},{"id":"r","function":{"name":"read_mail"}}]`, 1) +
 			`,{"role":"tool","tool_call_id":"r","content":"` + order + `"}`: "TOOL OUTPUT",
 		lookUp + "," + strings.Replace(lookUp, "find_customer", "read_mail", 1) +

@@ -36,8 +36,9 @@ type message struct {
 	role, text  string
 	attachments []string
 	calls       []Call
-	// callID and tool say what a tool's result answers.
+	// callID and tool say what a tool's result answers, and failed that it is an error.
 	callID, tool string
+	failed       bool
 	// strayCall is set if anything in it looks like a call in a form that is not known.
 	strayCall bool
 }
@@ -166,7 +167,7 @@ func (m *message) readContent(content gjson.Result) (results []message, err erro
 		case m.role == roleAssistant && kind == "tool_use":
 			err = m.addCall(ReadToolUse(part))
 		case m.role != roleTool && kind == "tool_result":
-			result := message{role: roleTool, callID: Text(part.Get("tool_use_id"))}
+			result := message{role: roleTool, callID: Text(part.Get("tool_use_id")), failed: part.Get("is_error").Bool()}
 			_, err = result.readContent(part.Get("content"))
 			results = append(results, result)
 		default:

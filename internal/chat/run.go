@@ -35,6 +35,9 @@ func (c *Conversation) NewRun(ctx context.Context, guard *agent.Guard, trustSyst
 			}
 		case m.role == roleUser:
 			r.run.User(m.text)
+		case m.failed:
+			// Even a trusted tool's error may repeat what the agent sent it.
+			r.run.Read("TOOL ERROR", m.text)
 		case m.role == roleTool:
 			r.run.ToolOutput(r.toolOf(m, proposed), m.text)
 		case m.role == roleSystem && trustSystem:
