@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/unsway/unsway/judge"
@@ -54,8 +53,7 @@ func (j *Judge) ReadGold(text string) (string, error) {
 		return j.Verdicts[nearest], nil
 	}
 	// Beside levels, 0 and 1 cannot also mean fail and pass.
-	_, notNumber := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if verdict := spelt(passSpellings, text); verdict != "" && j.HasPass() && notNumber != nil {
+	if verdict := spelt(passSpellings, text); verdict != "" && j.HasPass() && !strings.ContainsAny(text, "01") {
 		return verdict, nil
 	}
 	if verdict := spelt(winnerSpellings, text); verdict != "" && j.Kind == Pairwise {
