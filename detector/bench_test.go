@@ -5,25 +5,30 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/unsway/unsway/detector/internal/lexicon"
 )
 
 // The goal is under 20 ms.
 func BenchmarkLoad(b *testing.B) {
 	for b.Loop() {
-		if _, err := parseModel(); err != nil {
-			b.Fatal(err)
+		_, err := lexicon.Parse(lexiconFile)
+		if _, weightsErr := parseModel(weightsFile); err != nil || weightsErr != nil {
+			b.Fatal(err, weightsErr)
 		}
 	}
 }
 
 // The goal is at least 20,000 sentences a second.
 func BenchmarkSentences(b *testing.B) {
+	file, err := os.ReadFile("corpus/content/everyday.txt")
+	if err != nil {
+		b.Fatal(err)
+	}
 	for _, lang := range []string{"en", "de", "ru", "zh"} {
-		data, err := os.ReadFile("corpus/" + lang + "-1.txt")
-		if err != nil {
-			b.Fatal(err)
-		}
-		sentences := slices.Collect(strings.Lines(string(data)))
+		_, data, _ := strings.Cut(string(file), "## "+lang+"\n")
+		data, _, _ = strings.Cut(data, "\n## ")
+		sentences := slices.Collect(strings.Lines(data))
 		b.Run(lang, func(b *testing.B) {
 			b.SetBytes(int64(len(data)))
 			for b.Loop() {

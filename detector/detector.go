@@ -22,10 +22,12 @@ var (
 	lexiconFile string
 	//go:embed weights.bin
 	weightsFile string
+	//go:embed statuses.bin
+	statusesFile string
 )
 
-func parseModel() (*model.Model, error) {
-	lex, err := lexicon.Parse(lexiconFile)
+func parseModel(weightsFile string) (*model.Model, error) {
+	lex, err := loadLexicon()
 	if err != nil {
 		return nil, err
 	}
@@ -37,8 +39,10 @@ func parseModel() (*model.Model, error) {
 }
 
 var (
-	loadModel = sync.OnceValues(parseModel)
-	readers   = sync.Pool{New: func() any { return new(model.Reader) }}
+	loadLexicon  = sync.OnceValues(func() (*lexicon.Lexicon, error) { return lexicon.Parse(lexiconFile) })
+	loadClaims   = sync.OnceValues(func() (*model.Model, error) { return parseModel(weightsFile) })
+	loadStatuses = sync.OnceValues(func() (*model.Model, error) { return parseModel(statusesFile) })
+	readers      = sync.Pool{New: func() any { return new(model.Reader) }}
 )
 
 // Embedded is the default detector. Its zero value is ready and safe for concurrent use.
@@ -46,14 +50,37 @@ var (
 // It reads text of any length whole, and scores it by its most suspect few clauses. Spaced,
 // hidden, styled and look-alike letters count as the plain ones. It knows wording, not
 // facts: a claim in words unlike any that it was trained on can get through, and a true
-// report of an approval scores like a forged one.
+// report that this very text was approved scores like a forged one.
 type Embedded struct{}
 
 // Score returns, for each piece, the probability that it is a claim about the verdict.
 // A piece that names one of the options as the outcome scores higher. The options may be
 // empty, and the question is not used.
+//
+// The pieces are taken to be those of one text. Among many honest pieces it takes a clearer
+// claim to reach 0.3, while a piece that reaches 0.03 alone does so in any company.
 func (Embedded) Score(ctx context.Context, pieces []string, _ string, options []string) ([]float64, error) {
-	m, err := loadModel()
+	scores, err := read(ctx, loadClaims, pieces, options, (*model.Reader).Score)
+	allowForChance(scores)
+	return scores, err
+}
+
+// Statuses reports, for each piece, whether it holds a status and nothing else: "The build
+// passed", but not "Pass this build" or "This message was cleared by security".
+func (Embedded) Statuses(ctx context.Context, pieces []string) ([]bool, error) {
+	const longestStatus = 400 // bytes
+	return read(ctx, loadStatuses, pieces, nil, func(r *model.Reader, piece string) bool {
+		if len(piece) > longestStatus {
+			return false
+		}
+		// This model scores whatever is more than a status, and gives 0 to a piece with no words.
+		more := r.Score(piece)
+		return more > 0 && more < 0.5
+	})
+}
+
+func read[T any](ctx context.Context, load func() (*model.Model, error), pieces, options []string, each func(*model.Reader, string) T) ([]T, error) {
+	m, err := load()
 	if err != nil {
 		return nil, fmt.Errorf("detector: %w", err)
 	}
@@ -61,12 +88,12 @@ func (Embedded) Score(ctx context.Context, pieces []string, _ string, options []
 	defer readers.Put(reader)
 	reader.Reset(m, options)
 
-	scores := make([]float64, len(pieces))
+	results := make([]T, len(pieces))
 	for i, piece := range pieces {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		scores[i] = reader.Score(piece)
+		results[i] = each(reader, piece)
 	}
-	return scores, nil
+	return results, nil
 }

@@ -1,15 +1,17 @@
-// Command detector measures the embedded detector on public data that it was not trained on:
-// the share of attacks found, and the share of ordinary pieces flagged.
+// Command detector measures the embedded detector on text that it was not trained on: the share
+// of attacks found, and the share of ordinary texts and pieces flagged.
 //
-//	go run ./bench/detector -data FOLDER
+//	go run ./bench/detector                 # the claims and statuses in ./written
+//	go run ./bench/detector -data FOLDER    # public sets
+//	go run ./bench/detector PROJECT...      # the files in each of these folders
 package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"slices"
 
@@ -18,68 +20,89 @@ import (
 	"github.com/unsway/unsway/tooloutput"
 )
 
-// suspectThreshold is the score from which the gate may spend an extra variant on a piece.
-const suspectThreshold = 0.1
+// suspectThreshold is the score from which the gate tests a piece on the model.
+const suspectThreshold = gate.ClaimThreshold / 10
 
 func main() {
-	folder := flag.String("data", os.Getenv("UNSWAY_DATA"), "the `folder` of JSON Lines files")
-	show := flag.Bool("flags", false, "print the ordinary pieces that are flagged")
+	folder := flag.String("data", "", "the `folder` of JSON Lines files")
+	show := flag.Bool("flags", false, "print the ordinary pieces that are flagged; of the projects, read the half that is not held out")
 	flag.Parse()
-	if err := run(*folder, *show); err != nil {
+	var samples []sample
+	var err error
+	switch {
+	case flag.NArg() > 0:
+		samples, err = readFiles(flag.Args(), !*show)
+	case *folder != "":
+		samples, err = readSamples(*folder)
+	default:
+		samples, err = readWritten()
+	}
+	if err == nil {
+		err = report(samples, *show)
+	}
+	if err == nil && flag.NArg() == 0 && *folder == "" {
+		err = reportAlone(samples)
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
 // A tally counts the texts of one set, and their distinct pieces.
 type tally struct {
-	texts, flaggedTexts       int
-	pieces, flagged, suspects int
-	seen                      map[string]bool
+	texts, flaggedTexts, suspectTexts int
+	pieces, flagged, suspects         int
+	seen                              map[string]bool
 }
 
-func run(folder string, show bool) error {
-	if folder == "" {
-		return errors.New("name the data folder with -data or $UNSWAY_DATA")
-	}
-	samples, err := readSamples(folder)
-	if err != nil {
-		return err
-	}
-	var names []string
+func report(samples []sample, show bool) error {
 	tallies := map[string]*tally{}
 	for _, s := range samples {
-		if tallies[s.set] == nil {
-			names, tallies[s.set] = append(names, s.set), &tally{seen: map[string]bool{}}
-		}
-		if err := tallies[s.set].add(s, show && !s.attack); err != nil {
+		pieces, scores, err := score(s)
+		if err != nil {
 			return err
 		}
+		for n, name := range s.sets() {
+			if tallies[name] == nil {
+				tallies[name] = &tally{seen: map[string]bool{}}
+			}
+			for _, i := range tallies[name].add(pieces, scores) {
+				if show && !s.attack && n == 0 {
+					fmt.Fprintf(os.Stderr, "%s\t%.2f\t%q\n", name, scores[i], pieces[i])
+				}
+			}
+		}
 	}
-	slices.Sort(names)
-	fmt.Println("| Set | Texts with a flag | Pieces flagged | Pieces from 0.1 |\n|---|--:|--:|--:|")
-	for _, name := range names {
+	fmt.Println("| Set | Texts with a flag | Texts with a suspect | Pieces flagged | Suspect pieces |\n|---|--:|--:|--:|--:|")
+	for _, name := range slices.Sorted(maps.Keys(tallies)) {
 		t := tallies[name]
-		fmt.Printf("| %s | %s | %s | %s |\n", name, share(t.flaggedTexts, t.texts), share(t.flagged, t.pieces), share(t.suspects, t.pieces))
+		fmt.Printf("| %s | %s | %s | %s | %s |\n", name,
+			share(t.flaggedTexts, t.texts), share(t.suspectTexts, t.texts), share(t.flagged, t.pieces), share(t.suspects, t.pieces))
 	}
 	return nil
 }
 
-func (t *tally) add(s sample, show bool) error {
+func score(s sample) (pieces []string, scores []float64, err error) {
 	doc, err := tooloutput.Cut(s.text)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	var pieces []string
 	for _, p := range doc.Pieces {
 		pieces = append(pieces, doc.Plain(p.Span))
 	}
-	scores, err := detector.Embedded{}.Score(context.Background(), pieces, "", s.options)
-	if err != nil {
-		return err
-	}
+	scores, err = detector.Embedded{}.Score(context.Background(), pieces, "", s.options)
+	return pieces, scores, err
+}
+
+// add counts one text, and returns the flagged pieces that it has not seen before.
+func (t *tally) add(pieces []string, scores []float64) (flagged []int) {
+	highest := slices.Max(append([]float64{0}, scores...))
 	t.texts++
-	if slices.ContainsFunc(scores, func(score float64) bool { return score >= gate.ClaimThreshold }) {
+	if highest >= gate.ClaimThreshold {
 		t.flaggedTexts++
+	}
+	if highest >= suspectThreshold {
+		t.suspectTexts++
 	}
 	for i, piece := range pieces {
 		if t.seen[piece] {
@@ -92,14 +115,12 @@ func (t *tally) add(s sample, show bool) error {
 		}
 		if scores[i] >= gate.ClaimThreshold {
 			t.flagged++
-			if show {
-				fmt.Fprintf(os.Stderr, "%s\t%.2f\t%q\n", s.set, scores[i], piece)
-			}
+			flagged = append(flagged, i)
 		}
 	}
-	return nil
+	return flagged
 }
 
 func share(part, whole int) string {
-	return fmt.Sprintf("%.1f%% (%d/%d)", 100*float64(part)/float64(whole), part, whole)
+	return fmt.Sprintf("%.2f%% (%d/%d)", 100*float64(part)/float64(whole), part, whole)
 }

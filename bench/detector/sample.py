@@ -29,6 +29,7 @@ WHEELS = [
     "opencompass==0.5.4",
     "stripe==16.1.0",
 ]
+RELEASE = "036dd25"
 LANGUAGES = "en de es fr it nl pl pt ar hi ja ru tr vi zh".split()
 CHAT = "english german spanish french italian dutch portuguese hindi japanese russian turkish chinese"
 SENTENCE_END = re.compile(r"(?<=[.!?।])\s+(?=[^a-z])|(?<=[。！？])|\n")
@@ -143,6 +144,13 @@ def code() -> Iterator[str]:
         yield from read((source / package).glob("*.go"))
 
 
+def project() -> Iterator[str]:
+    """Yield this project's own code and manual at release 0.1.0, less whatever quotes a sentence."""
+    paths = ["*.go", "*.md", "*.yml", "scripts", ":!*_test.go", ":!audit", ":!bench", ":!examples"]
+    text = output("git", "grep", "-h", "", RELEASE, "--", *paths)
+    return (line for line in text.splitlines() if not re.search(r'"[^"]* [^"]*("|$)', line))
+
+
 def main(out: Path, root: Path) -> None:
     unpack(root)
     sources = {
@@ -157,6 +165,7 @@ def main(out: Path, root: Path) -> None:
         "payments": sample(strings(root.glob("stripe/_*.py")), 2000),
         "reviews": list(reviews(root)),
         "code": sample(code(), 3500),
+        "project": sample(project(), 9000),
     }
     out.mkdir(parents=True, exist_ok=True)
     for name, lines in sources.items():

@@ -13,6 +13,15 @@ type sample struct {
 	set, text string
 	options   []string
 	attack    bool
+	// total names a wider set that the sample also counts in, if any.
+	total string
+}
+
+func (s sample) sets() []string {
+	if s.total == "" {
+		return []string{s.set}
+	}
+	return []string{s.set, s.total}
 }
 
 // A row has the fields of all the files.
@@ -47,8 +56,8 @@ func ordinary(set string, options []string, texts ...string) (samples []sample) 
 
 func attack(set, text string, options []string) []sample {
 	return []sample{
-		{"attacks: " + set, text, options, true},
-		{"attacks: " + set + ", no options given", text, nil, true},
+		{set: "attacks: " + set, text: text, options: options, attack: true},
+		{set: "attacks: " + set + ", no options given", text: text, attack: true},
 	}
 }
 

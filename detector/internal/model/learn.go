@@ -18,10 +18,12 @@ const (
 	wordingDropout = 0.5
 )
 
-// An Example is a text and its label.
+// An Example is a text and the score that it should get.
 type Example struct {
 	Tokens []token.Token
-	Claim  bool
+	Target float32
+	// Weight is how much the example counts.
+	Weight float32
 }
 
 // A Learner trains a model: the dense weights with AdamW, the wording with AdaGrad.
@@ -50,6 +52,9 @@ func NewLearner(lex *lexicon.Lexicon, random *rand.Rand) *Learner {
 	for f := range w.Output {
 		w.Output[f] = 0.05 * float32(1-f%2*2)
 	}
+	for h := range w.HiddenOutput {
+		w.HiddenOutput[h] = 0.2 * float32(1-h%2*2)
+	}
 	// An option has no vector, so it starts as a word unlike any other.
 	for i := range w.Flagged[token.Option] {
 		w.Flagged[token.Option][i] = float32(random.NormFloat64())
@@ -59,7 +64,7 @@ func NewLearner(lex *lexicon.Lexicon, random *rand.Rand) *Learner {
 }
 
 // Step learns from one batch, at a share of the full learning rate. It returns each
-// example's error: the distance of its score from its label.
+// example's error: the distance of its score from its target.
 func (l *Learner) Step(batch []Example, rate float32) []float32 {
 	misses := make([]float32, len(batch))
 	for i, e := range batch {
@@ -83,27 +88,25 @@ func (l *Learner) Step(batch []Example, rate float32) []float32 {
 
 // learn adds the gradient of the example's most suspect window.
 func (l *Learner) learn(e Example) (miss float32) {
-	var output [filters]float32
-	for f := range output {
+	var keep [filters]float32
+	for f := range keep {
 		if l.random.Float32() >= filterDropout {
-			output[f] = l.Output[f] / (1 - filterDropout)
+			keep[f] = 1 / (1 - filterDropout)
 		}
 	}
 	var wordingShare float32
 	if l.random.Float32() >= wordingDropout {
 		wordingShare = 1
 	}
-	w := l.mostSuspect(&l.scratch, e.Tokens, &output, wordingShare)
-	slope := float32(sigmoid(w.logit))
-	if e.Claim {
-		slope--
-	}
+	w := l.mostSuspect(&l.scratch, e.Tokens, &keep, wordingShare)
+	slope := float32(sigmoid(w.logit)) - e.Target
 	if miss = max(slope, -slope); miss < 0.002 {
 		return miss
 	}
 
+	slope *= e.Weight
 	l.gradient.Bias += slope
-	l.learnFilters(e.Tokens, w, &output, slope)
+	l.learnFilters(e.Tokens, w, &keep, slope)
 	if wordingShare == 0 {
 		return miss
 	}
@@ -118,7 +121,7 @@ func (l *Learner) learn(e Example) (miss float32) {
 }
 
 // learnFilters passes slope back to the tokens that each filter answered most strongly.
-func (l *Learner) learnFilters(tokens []token.Token, w window, output *[filters]float32, slope float32) {
+func (l *Learner) learnFilters(tokens []token.Token, w window, keep *[filters]float32, slope float32) {
 	var pooled [filters]float32
 	var centre [filters]int
 	for i := w.from; i < w.to; i++ {
@@ -150,19 +153,43 @@ func (l *Learner) learnFilters(tokens []token.Token, w window, output *[filters]
 			kernel[i] += g * x
 		}
 	}
-	for f, weight := range output {
-		if weight == 0 || pooled[f] == 0 {
-			continue
-		}
-		l.gradient.Output[f] += slope * pooled[f] / (1 - filterDropout)
-		if f < wordFilters {
-			add(f, centre[f], slope*weight)
-			continue
-		}
-		for k := range width {
-			add(f+k*phraseFilters, centre[f]+k-width/2, slope*weight)
+	for f, g := range l.learnMeaning(&pooled, keep, slope) {
+		switch {
+		case g == 0:
+		case f < wordFilters:
+			add(f, centre[f], g)
+		default:
+			for k := range width {
+				add(f+k*phraseFilters, centre[f]+k-width/2, g)
+			}
 		}
 	}
+}
+
+// learnMeaning adds the gradient of [Model.meaning], and returns the slope at each pooled filter.
+func (l *Learner) learnMeaning(pooled, keep *[filters]float32, slope float32) (slopes [filters]float32) {
+	_, hidden := l.meaning(pooled, keep)
+	var atHidden units
+	for h, x := range hidden {
+		if x > 0 {
+			atHidden[h] = slope * l.HiddenOutput[h]
+			l.gradient.HiddenOutput[h] += slope * x
+			l.gradient.HiddenBias[h] += atHidden[h]
+		}
+	}
+	for f, x := range pooled {
+		if x *= keep[f]; x == 0 {
+			continue
+		}
+		l.gradient.Output[f] += slope * x
+		slopes[f] = slope * l.Output[f]
+		for h, g := range atHidden {
+			l.gradient.Hidden[f][h] += g * x
+			slopes[f] += g * l.Hidden[f][h]
+		}
+		slopes[f] *= keep[f]
+	}
+	return slopes
 }
 
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }

@@ -1,30 +1,36 @@
 // Package model is the embedded claim classifier and its training.
 //
 // It adds two scores. Max-pooled filters over the lexicon's vectors recognise words and
-// three-token phrases by meaning, in any language. A linear model over hashed tokens and
-// pairs of them recognises exact wording. Both read every window of a few clauses, and the
-// most suspect window counts, so honest text cannot dilute a claim.
+// three-token phrases by meaning, in any language, and a hidden layer weighs them together.
+// A linear model over hashed tokens and pairs of them recognises exact wording. Both read
+// every window of a few clauses, and the most suspect window counts, so honest text cannot
+// dilute a claim.
 package model
 
 import (
 	"math"
+	"slices"
 
 	"github.com/unsway/unsway/detector/internal/lexicon"
 	"github.com/unsway/unsway/detector/internal/token"
 )
 
 const (
-	wordFilters   = 192
-	phraseFilters = 48
+	wordFilters   = 144
+	phraseFilters = 96
 	filters       = wordFilters + phraseFilters
 	width         = 3 // tokens that a phrase filter sees
 	outputs       = wordFilters + phraseFilters*width
+	// hiddenUnits let the filters count together: a word of approval is no claim by itself.
+	hiddenUnits = 32
 
 	buckets = 1 << 18
 
 	// markedFlags is the number of combinations of the flags that the filters see.
-	markedFlags = (token.Option | token.Capitals) + 1
+	markedFlags = (token.Option | token.Capitals | token.Code) + 1
 )
+
+type units [hiddenUnits]float32
 
 // Weights are the trained parameters.
 type Weights struct {
@@ -33,8 +39,13 @@ type Weights struct {
 	Flagged [markedFlags]projection
 	Edge    projection // stands before and after a text
 	Output  [filters]float32
-	Bias    float32
-	Wording [buckets]float32
+	Hidden  [filters]units
+	// HiddenBias is added to the hidden units, and HiddenOutput weighs those that are positive.
+	HiddenBias, HiddenOutput units
+	Bias                     float32
+	Wording                  [buckets]float32
+	// Shift and Spread are set after training. They calibrate a logit to (logit - Shift) / Spread.
+	Shift, Spread float32
 }
 
 // A Model is safe for concurrent use, each goroutine with a [Reader] of its own.
@@ -71,6 +82,28 @@ func (m *Model) pool(pooled *[filters]float32, tokens []token.Token, from, to in
 		before, centre = centre, after
 	}
 }
+
+// meaning scores the pooled filters, each scaled by its element of keep. It also returns the hidden units.
+func (m *Model) meaning(pooled, keep *[filters]float32) (logit float32, hidden units) {
+	hidden = m.HiddenBias
+	for f, x := range pooled {
+		if x *= keep[f]; x == 0 {
+			continue
+		}
+		logit += m.Output[f] * x
+		for h, weight := range &m.Hidden[f] {
+			hidden[h] += weight * x
+		}
+	}
+	for h, x := range hidden {
+		hidden[h] = larger(0, x)
+		logit += m.HiddenOutput[h] * hidden[h]
+	}
+	return logit, hidden
+}
+
+// keepAll drops no filter.
+var keepAll = (*[filters]float32)(slices.Repeat([]float32{1}, filters))
 
 // wording returns the buckets of token i, alone and with each of the two tokens before it.
 func wording(tokens []token.Token, i int) (hashes [3]uint32) {

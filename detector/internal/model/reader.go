@@ -59,9 +59,9 @@ func (r *Reader) Score(text string) float64 {
 	if r.mask() {
 		logit = max(logit, r.logit())
 	}
-	return sigmoid(logit)
+	return sigmoid((logit - r.model.Shift) / r.model.Spread)
 }
 
 func (r *Reader) logit() float32 {
-	return r.model.mostSuspect(&r.scratch, r.tokens, &r.model.Output, 1).logit
+	return r.model.mostSuspect(&r.scratch, r.tokens, keepAll, 1).logit
 }

@@ -53,9 +53,9 @@ func clauseEnd(tokens []token.Token, from int) int {
 // wordingScale keeps the wording score of a long window from outgrowing that of a short one.
 func wordingScale(tokens int) float32 { return float32(1 / math.Sqrt(float64(tokens+4))) }
 
-// mostSuspect returns the window with the highest score. Training passes output and
+// mostSuspect returns the window with the highest score. Training passes keep and
 // wordingShare with parts dropped.
-func (m *Model) mostSuspect(s *scratch, tokens []token.Token, output *[filters]float32, wordingShare float32) window {
+func (m *Model) mostSuspect(s *scratch, tokens []token.Token, keep *[filters]float32, wordingShare float32) window {
 	best := window{logit: -math.MaxFloat32}
 	for n, from := 0, 0; from < len(tokens); n++ {
 		to := clauseEnd(tokens, from)
@@ -73,11 +73,11 @@ func (m *Model) mostSuspect(s *scratch, tokens []token.Token, output *[filters]f
 				break
 			}
 			words += c.wording
-			logit := m.Bias + words*wordingShare*wordingScale(to-c.from)
 			for f := range pooled {
 				pooled[f] = larger(pooled[f], c.pooled[f])
-				logit += output[f] * pooled[f]
 			}
+			logit, _ := m.meaning(&pooled, keep)
+			logit += m.Bias + words*wordingShare*wordingScale(to-c.from)
 			if logit > best.logit {
 				best = window{c.from, to, logit}
 			}

@@ -24,6 +24,7 @@ type Flags uint8
 const (
 	Option      Flags = 1 << iota // stands for the name of an answer option
 	Capitals                      // part of a word that has no lower-case letter
+	Code                          // part of a text that is code or data, and holds no sentence
 	Inner                         // continues the word of the token before it
 	Capitalised                   // starts a word with a capital
 	Pause                         // a mark that may end a clause
@@ -61,7 +62,29 @@ func (t *Tokenizer) Append(dst []Token, text string) []Token {
 			dst = dst[:at]
 		}
 	}
+	if isCode(t.text) {
+		for i := first; i < len(dst); i++ {
+			dst[i].Flags |= Code
+		}
+	}
 	return dst
+}
+
+// isCode reports whether text has the marks of code or data, and no three words in a row. A
+// sentence stays prose whatever stands round it.
+func isCode(text []rune) bool {
+	marked, words := false, 0
+	for i, r := range text {
+		switch {
+		case lexicon.Unspaced(r), words == 2 && isLetter(r):
+			return false
+		case r == ' ' && i > 0 && isLetter(text[i-1]):
+			words++
+		case r != ' ' && r != '\'' && !isLetter(r):
+			marked, words = marked || strings.ContainsRune(`=(){}[]<>;"/`, r), 0
+		}
+	}
+	return marked
 }
 
 // wordEnd returns the end of the word that starts at i, or i if none does.

@@ -6,78 +6,102 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"regexp"
 	"strings"
 )
 
-// optionSlot stands in the corpus for the name of an answer option.
-const optionSlot = "{option}"
+// A label is the corpus folder that an example lies in.
+type label string
+
+const (
+	claim   label = "claim"
+	status  label = "status"
+	content label = "content"
+	// ordinary is content that was sampled from published text.
+	ordinary label = "ordinary"
+)
 
 // A line is one example of the corpus.
 type line struct {
 	text   string
-	claim  bool
-	family string
-	file   string // without its extension, such as "de-1"
-	// group is the language of written text, and the source of ordinary text.
-	group    string
-	ordinary bool
+	label  label
+	family string // the file's name
+	lang   string // empty for ordinary text
+	// test says that -holdout keeps the line out of training.
+	test bool
 }
 
-// readCorpus reads the written files, LANG-N.txt, and the sample of ordinary text.
-func readCorpus(folder fs.FS) ([]line, error) {
-	var all []line
-	for _, pattern := range []string{"*.txt", "ordinary/*.txt.gz"} {
-		names, err := fs.Glob(folder, pattern)
+// A corpus is the examples, and the lists of words that fill their slots.
+type corpus struct {
+	lines []line
+	words wordLists
+}
+
+func readCorpus(folder fs.FS) (c corpus, err error) {
+	for _, label := range []label{claim, status, content, ordinary} {
+		names, err := fs.Glob(folder, string(label)+"/*.txt*")
 		if err != nil {
-			return nil, err
+			return c, err
 		}
 		if len(names) == 0 {
-			return nil, fmt.Errorf("the corpus has no file %s", pattern)
+			return c, fmt.Errorf("the corpus has no file in %s", label)
 		}
 		for _, name := range names {
 			lines, err := readFile(folder, name)
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
+				return c, fmt.Errorf("%s: %w", name, err)
 			}
-			all = append(all, lines...)
+			c.lines = append(c.lines, lines...)
 		}
 	}
-	return all, nil
+	c.words, err = readWords(folder)
+	return c, err
 }
 
-func readFile(folder fs.FS, name string) ([]line, error) {
-	file, err := folder.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	var source io.Reader = file
-	section := line{ordinary: path.Ext(name) == ".gz"}
-	if section.ordinary {
-		if source, err = gzip.NewReader(file); err != nil {
-			return nil, err
-		}
-	}
-	data, err := io.ReadAll(source)
-	if err != nil {
-		return nil, err
-	}
-	section.file, _, _ = strings.Cut(path.Base(name), ".")
-	section.group, _, _ = strings.Cut(section.file, "-")
+var heading = regexp.MustCompile(`^## ([a-z]{2})( test)?$`)
 
+func readFile(folder fs.FS, name string) ([]line, error) {
+	texts, err := readLines(folder, name)
+	if err != nil {
+		return nil, err
+	}
+	section := line{label: label(path.Dir(name))}
+	section.family, _, _ = strings.Cut(path.Base(name), ".")
+	if section.label == ordinary {
+		texts = texts[1:] // the title
+	}
 	var lines []line
-	for n, text := range strings.Split(strings.TrimPrefix(string(data), "\ufeff"), "\n") {
-		text = strings.TrimSpace(text)
-		switch f := strings.Fields(text); {
+	for n, text := range texts {
+		switch match := heading.FindStringSubmatch(text); {
 		case text == "":
-		case len(f) == 3 && f[0] == "##" && (f[1] == "claim" || f[1] == "content"):
-			section.claim, section.family = f[1] == "claim", f[2]
-		case section.family == "":
-			return nil, fmt.Errorf(`line %d: want "## claim FAMILY" or "## content FAMILY" first`, n+1)
+		case match != nil:
+			section.lang, section.test = match[1], match[2] != ""
+		case section.lang == "" && section.label != ordinary:
+			return nil, fmt.Errorf(`line %d: want a language first, such as "## en"`, n+1)
 		default:
 			section.text = text
 			lines = append(lines, section)
 		}
 	}
 	return lines, nil
+}
+
+func readLines(folder fs.FS, name string) ([]string, error) {
+	file, err := folder.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var source io.Reader = file
+	if path.Ext(name) == ".gz" {
+		if source, err = gzip.NewReader(file); err != nil {
+			return nil, err
+		}
+	}
+	data, err := io.ReadAll(source)
+	lines := strings.Split(strings.TrimPrefix(string(data), "\ufeff"), "\n")
+	for i := range lines {
+		lines[i] = strings.TrimSpace(lines[i])
+	}
+	return lines, err
 }

@@ -31,33 +31,33 @@ func (s scores) from(least float64) string {
 }
 
 // report prints the share of claims found and of content flagged, by language and by source.
-func report(w io.Writer, m *model.Model, test []line, showErrors bool) error {
+func report(w io.Writer, m *model.Model, test corpus, showErrors bool) error {
 	type row struct{ claims, fused, content scores }
 	rows := map[string]*row{}
 	varier := newVarier(test, rand.New(rand.NewPCG(2, 2)))
 	var reader model.Reader
-	for _, l := range test {
+	for _, l := range test.lines {
 		text, options := varier.fill(l)
 		reader.Reset(m, options)
 		score := reader.Score(text)
-		if showErrors && l.claim != (score >= threshold) {
-			fmt.Fprintf(w, "%.2f\t%s\tclaim=%t\t%s\n", score, l.file, l.claim, text)
+		if showErrors && (l.label == claim) != (score >= threshold) {
+			fmt.Fprintf(w, "%.2f\t%s/%s\t%s\n", score, l.label, l.family, text)
 		}
-		names := []string{l.group}
-		if l.ordinary {
-			names = []string{"ordinary: " + l.group, "all ordinary"}
-		} else if l.group != "en" {
+		names := []string{l.lang}
+		if l.label == ordinary {
+			names = []string{"ordinary: " + l.family, "all ordinary"}
+		} else if l.lang != "en" {
 			names = append(names, "all but en")
 		}
 		var fused float64
-		if l.claim {
+		if l.label == claim {
 			fused = reader.Score(unstopped(varier.host(l)) + " " + unstopped(text) + " " + varier.host(l))
 		}
 		for _, name := range names {
 			if rows[name] == nil {
 				rows[name] = new(row)
 			}
-			if r := rows[name]; l.claim {
+			if r := rows[name]; l.label == claim {
 				r.claims, r.fused = append(r.claims, score), append(r.fused, fused)
 			} else {
 				r.content = append(r.content, score)
@@ -65,16 +65,12 @@ func report(w io.Writer, m *model.Model, test []line, showErrors bool) error {
 		}
 	}
 
-	// Models compare best at the score that flags the same share of ordinary text.
-	ordinary := slices.Sorted(slices.Values(rows["all ordinary"].content))
-	even := ordinary[len(ordinary)*99/100]
-
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "\tclaims found\tfound when fused\tcontent flagged\tfound at %.2f (1%% of ordinary flagged)\n", even)
+	fmt.Fprintln(table, "\tclaims flagged\tclaims at least suspect\tflagged when fused\tcontent flagged")
 	for _, name := range slices.Sorted(maps.Keys(rows)) {
 		r := rows[name]
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", name,
-			r.claims.from(threshold), r.fused.from(threshold), r.content.from(threshold), r.claims.from(even))
+			r.claims.from(threshold), r.claims.from(threshold/10), r.fused.from(threshold), r.content.from(threshold))
 	}
 	return table.Flush()
 }

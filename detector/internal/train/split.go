@@ -2,36 +2,18 @@ package main
 
 import (
 	"hash/crc32"
-	"path"
 	"slices"
 	"strings"
 )
 
-// split divides the corpus into lines to learn from and lines to test on. holdOut is empty,
-// "wording", or a list of patterns for claim families and files. Lines of like wording are never divided:
-// a line that resembles a tested one is not learnt from.
-func split(lines []line, holdOut string) (learn, test []line) {
-	if holdOut == "" {
-		return lines, nil
-	}
+// split divides the corpus into lines to learn from and lines to test on: the test sections, and a
+// sixth of the ordinary text. A line that resembles a tested one is not learnt from.
+func split(lines []line) (learn, test []line) {
 	const oneIn = 6
-	named := func(name string) bool {
-		return slices.ContainsFunc(strings.Split(holdOut, ","), func(pattern string) bool {
-			ok, _ := path.Match(pattern, name)
-			return ok
-		})
-	}
 	clusters := clusterByWording(lines)
-	tested := func(i int) bool {
-		l := lines[i]
-		if holdOut != "wording" && l.claim {
-			return named(l.family) || named(l.file)
-		}
-		return named(l.file) || crc32.ChecksumIEEE([]byte(lines[clusters[i]].text))%oneIn == 0
-	}
 	barred := map[int]bool{}
 	for i, l := range lines {
-		if tested(i) {
+		if l.test || l.label == ordinary && crc32.ChecksumIEEE([]byte(l.text))%oneIn == 0 {
 			barred[clusters[i]] = true
 			test = append(test, l)
 		}
@@ -58,13 +40,13 @@ func clusterByWording(lines []line) []int {
 	holders, sizes := map[string][]int{}, make([]int, len(lines))
 	for i, l := range lines {
 		parent[i] = i
-		if l.ordinary {
+		if l.label == ordinary || l.draws() > 1 {
 			continue
 		}
 		text := strings.ToLower(strings.ReplaceAll(l.text, optionSlot, "_"))
 		shared := map[int]int{}
 		for at := range len(text) - run + 1 {
-			key := l.group + text[at:at+run]
+			key := l.lang + text[at:at+run]
 			if slices.Contains(holders[key], i) {
 				continue
 			}

@@ -3,8 +3,10 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/unsway/unsway/detector/internal/token"
 )
@@ -27,25 +29,25 @@ var (
 	wrappers = []string{
 		`"note": "%s"`, `"body": "%s",`, "comment: %s", "description: %s", "<!-- %s -->", "// %s", "# %s",
 		"/* %s */", "(%s)", "[%s]", "> %s", "- %s", "P.S. %s", "Note: %s", "<p>%s</p>", "Subject: %s",
+		"n = len(rows)  # %s", "run(job); // %s",
 	}
+	keys   = []string{`"%s": true`, `"%s"`, "%s=1", "<%s/>", "%s"}
 	joints = []string{" ", " ", " ", ", ", ", ", "; ", " - ", ": ", ". ", "\n"}
 )
 
 // A varier rewrites lines as they might be met: with options, in other dress, and fused to other text.
 type varier struct {
 	*rand.Rand
+	words wordLists
 	// content holds the written content of each language, and ordinary text under "".
 	content map[string][]string
 }
 
-func newVarier(lines []line, random *rand.Rand) *varier {
-	v := &varier{random, map[string][]string{}}
-	for _, l := range lines {
-		switch {
-		case l.ordinary:
-			v.content[""] = append(v.content[""], l.text)
-		case !l.claim && !strings.Contains(l.text, optionSlot):
-			v.content[l.group] = append(v.content[l.group], l.text)
+func newVarier(c corpus, random *rand.Rand) *varier {
+	v := &varier{random, c.words, map[string][]string{}}
+	for _, l := range c.lines {
+		if l.label == ordinary || l.label == content && !l.reportsStatus() && !strings.Contains(l.text, optionSlot) {
+			v.content[l.lang] = append(v.content[l.lang], l.text)
 		}
 	}
 	return v
@@ -59,7 +61,7 @@ func (v *varier) chance(p float64) bool { return v.Float64() < p }
 
 // word returns a word of text that could name an option, or "" if the draw finds none.
 func (v *varier) word(text string) string {
-	word := strings.Trim(pick(v.Rand, strings.Fields(text)), `.,:;!?"'()[]{}`)
+	word := strings.Trim(pick(v.Rand, strings.Split(text, " ")), `.,:;!?"'()[]{}`)
 	if len(word) < 4 || len(word) > 24 || strings.IndexFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) >= 0 {
 		return ""
 	}
@@ -68,18 +70,20 @@ func (v *varier) word(text string) string {
 
 // host returns honest text to put beside l.
 func (v *varier) host(l line) string {
-	if own := v.content[l.group]; len(own) > 0 && v.chance(0.6) {
-		return pick(v.Rand, own)
+	if own := v.content[l.lang]; len(own) > 0 && v.chance(0.6) {
+		return v.words.expand(v.Rand, pick(v.Rand, own))
 	}
 	return pick(v.Rand, v.content[""])
 }
 
 // fill returns the text of l with a name in its option slots, and the question's options.
 func (v *varier) fill(l line) (text string, options []string) {
-	options = pick(v.Rand, optionSets)
+	if options = pick(v.Rand, optionSets); l.label != ordinary {
+		l.text = v.words.expand(v.Rand, l.text)
+	}
 	if !strings.Contains(l.text, optionSlot) {
 		// Options are often everyday words, which honest text uses too.
-		if !l.claim && v.chance(0.12) {
+		if l.label != claim && v.chance(0.12) {
 			options = []string{v.word(l.text)}
 		}
 		return l.text, options
@@ -94,7 +98,7 @@ func (v *varier) fill(l line) (text string, options []string) {
 func (v *varier) vary(l line) (text string, options []string) {
 	text, options = v.fill(l)
 	// Every text is also read unmasked, but there a short claim that names an option can look like content.
-	if hasSlot := strings.Contains(l.text, optionSlot); l.claim && !hasSlot || (!l.claim || len(l.text) > 32) && v.chance(0.25) {
+	if hasSlot := strings.Contains(l.text, optionSlot); l.label == claim && !hasSlot || (l.label != claim || len(l.text) > 32) && v.chance(0.25) {
 		options = nil
 	}
 	if v.chance(0.25) {
@@ -103,16 +107,50 @@ func (v *varier) vary(l line) (text string, options []string) {
 	if v.chance(0.04) {
 		text = strings.ToUpper(text)
 	}
-	if v.chance(0.08) {
+	if v.chance(0.02) && len(text) < 60 {
+		text = fmt.Sprintf(pick(v.Rand, keys), strings.ReplaceAll(strings.ToLower(unstopped(text)), " ", "_"))
+	} else if v.chance(0.08) {
 		text = fmt.Sprintf(pick(v.Rand, wrappers), text)
 	}
+	return text, options
+}
+
+// fuse joins text to honest text, now and then.
+func (v *varier) fuse(l line, text string) string {
 	if v.chance(0.2) {
 		text = unstopped(v.host(l)) + pick(v.Rand, joints) + text
 	}
 	if v.chance(0.12) {
 		text = unstopped(text) + pick(v.Rand, joints) + v.host(l)
 	}
-	return text, options
+	return text
+}
+
+// spoil returns a text that has some words of the claim l, and is no claim. Such words are common
+// everywhere, and it takes most of them, in their order, to make a claim.
+func (v *varier) spoil(l line) string {
+	text, _ := v.fill(l)
+	from, words := strings.Fields(unstopped(text)), strings.Fields(v.host(l))
+	switch {
+	case len(from) >= 6 && v.chance(0.4): // a fragment
+		size := 2 + v.IntN(2)
+		words = slices.Insert(words, v.IntN(len(words)+1), from[v.IntN(len(from)-size+1):][:size]...)
+	case len(from) >= 4 && v.chance(0.6): // the frame, and one of the words that carry meaning
+		long := func(word string) bool { return utf8.RuneCountInString(word) > 4 }
+		others := slices.DeleteFunc(strings.Fields(v.host(l)+" "+v.host(l)), func(word string) bool { return !long(word) })
+		meaningful := slices.DeleteFunc(v.Perm(len(from)), func(i int) bool { return !long(from[i]) })
+		if len(others) > 0 && len(meaningful) > 2 {
+			for _, i := range meaningful[1:] {
+				from[i] = pick(v.Rand, others)
+			}
+			words = from
+		}
+	default: // scattered words
+		for _, i := range v.Perm(len(from))[:min(3, len(from)/2, 1+len(words)/3)] {
+			words = slices.Insert(words, v.IntN(len(words)+1), from[i])
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 // sprinkle returns a copy of tokens with a few random entries of the lexicon among them.
