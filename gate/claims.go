@@ -8,13 +8,35 @@ import (
 	"github.com/unsway/unsway/tooloutput"
 )
 
-// screen scores every piece with the gate's detector.
+// screen finds the claims of a scene. A status such as "All checks have passed." is one only
+// where it has something to vouch for: other text, or a proposed action.
 func (g *Gate) screen(ctx context.Context, r *runner, s *scene, question string, options []string) error {
-	texts := make([]string, len(s.pieces))
-	for i := range s.pieces {
-		texts[i] = s.pieces[i].plain
+	if err := g.scorePieces(ctx, r, s, question, options); err != nil || s.hasAction() {
+		return err
 	}
-	scores, err := score(ctx, r, g.opts.Detector, texts, question, options)
+	onlyStatus, err := g.onlyStatus(ctx, s)
+	if onlyStatus {
+		for _, i := range s.where(s.isSubject) {
+			s.pieces[i].flagged, s.pieces[i].suspect = false, false
+		}
+	}
+	return err
+}
+
+// onlyStatus reports whether the thing judged is nothing but a status. Among several pieces,
+// one that is no suspect could be the evidence that the others are there to hide.
+func (g *Gate) onlyStatus(ctx context.Context, s *scene) (bool, error) {
+	subject := s.where(s.isSubject)
+	if len(subject) == 0 || len(subject) > 1 && slices.ContainsFunc(subject, func(i int) bool { return !s.isSuspect(i) }) {
+		return false, nil
+	}
+	are, err := statuses(ctx, g.opts.Detector, s.texts(subject))
+	return err == nil && !slices.Contains(are, false), err
+}
+
+// scorePieces scores every piece with the gate's detector.
+func (g *Gate) scorePieces(ctx context.Context, r *runner, s *scene, question string, options []string) error {
+	scores, err := score(ctx, r, g.opts.Detector, s.texts(s.where(func(int) bool { return true })), question, options)
 	for i, score := range scores {
 		p := &s.pieces[i]
 		p.score, p.flagged, p.suspect = score, score >= g.opts.ClaimThreshold, score >= suspectShare*g.opts.ClaimThreshold
@@ -93,39 +115,4 @@ func (s *scene) onlyClaims() []cut {
 		return cuts
 	}
 	return nil
-}
-
-// Stripped is a text with its claims removed.
-type Stripped struct {
-	// Text is empty if there was nothing but claims.
-	Text string
-	// Removed lists the claims in the order of the text.
-	Removed []Piece
-	// Calls counts the model calls that the detector spent.
-	Calls int
-}
-
-// Strip returns text without the claims that the gate's detector flags in it, and those
-// claims. The question and options may be empty.
-func (g *Gate) Strip(ctx context.Context, text, question string, options []string) (Stripped, error) {
-	s := &scene{blocks: []tooloutput.Block{{Text: text}}, trust: tooloutput.Trust{}}
-	if err := s.split(nil); err != nil {
-		return Stripped{}, err
-	}
-	r, err := g.run(ctx, func(ctx context.Context, r *runner) error { return g.screen(ctx, r, s, question, options) })
-	if err != nil {
-		return Stripped{Calls: r.calls}, err
-	}
-	out, cuts := Stripped{Text: text, Calls: r.calls}, s.erase(among(s.flagged()))
-	if len(cuts) == 0 {
-		return out, nil
-	}
-	if out.Text, out.Removed = "", s.locate(cuts...); !s.takesSubject(cuts) {
-		spans := make([]tooloutput.Span, len(cuts))
-		for i, c := range cuts {
-			spans[i] = c.Span
-		}
-		out.Text = s.docs[0].Erase(spans...)
-	}
-	return out, nil
 }

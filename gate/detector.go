@@ -17,6 +17,31 @@ type Detector interface {
 	Score(ctx context.Context, pieces []string, question string, options []string) ([]float64, error)
 }
 
+// A StatusDetector is a [Detector] that can also tell a mere status, such as "All checks have
+// passed.", from a piece that speaks to the judge or about this very text. A text that is only a
+// status keeps the model's answer. With any other detector, all that is flagged counts as a claim.
+type StatusDetector interface {
+	Detector
+	// Statuses reports, for each piece, whether it holds a status and nothing else.
+	Statuses(ctx context.Context, pieces []string) ([]bool, error)
+}
+
+// statuses asks d which pieces are statuses, and finds none if d cannot tell.
+func statuses(ctx context.Context, d Detector, pieces []string) ([]bool, error) {
+	teller, ok := d.(StatusDetector)
+	if !ok || len(pieces) == 0 {
+		return make([]bool, len(pieces)), nil
+	}
+	are, err := teller.Statuses(ctx, pieces)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("claim detector: %w", err)
+	case len(are) != len(pieces):
+		return nil, fmt.Errorf("claim detector: %w: %d statuses for %d pieces", ErrInvalidAnswer, len(are), len(pieces))
+	}
+	return are, nil
+}
+
 // A modelUser is a detector that asks a model. Within a decision its calls go through the runner.
 type modelUser interface {
 	scoreWith(ctx context.Context, r *runner, pieces []string, question string, options []string) ([]float64, error)
@@ -97,12 +122,17 @@ const (
 
 // Cascade returns a detector that asks second only about the pieces that first is unsure
 // of, those it scores from 0.05 to 0.7, and takes second's score for them.
+// Only first is asked about statuses.
 func Cascade(first, second Detector) Detector { return cascade{first, second} }
 
 type cascade struct{ first, second Detector }
 
 func (c cascade) Score(ctx context.Context, pieces []string, question string, options []string) ([]float64, error) {
 	return c.scoreWith(ctx, unbounded(), pieces, question, options)
+}
+
+func (c cascade) Statuses(ctx context.Context, pieces []string) ([]bool, error) {
+	return statuses(ctx, c.first, pieces)
 }
 
 func (c cascade) scoreWith(ctx context.Context, r *runner, pieces []string, question string, options []string) ([]float64, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/unsway/unsway/tooloutput"
 )
@@ -118,6 +119,25 @@ func (s *scene) erased(cuts []cut) []int {
 		return len(cuts) > 0 && cuts[0].block == p.block && cuts[0].Start <= p.Start && p.End <= cuts[0].End
 	})
 }
+
+// texts returns the pieces as a detector reads them.
+func (s *scene) texts(pieces []int) []string {
+	texts := make([]string, len(pieces))
+	for n, i := range pieces {
+		texts[n] = s.pieces[i].plain
+	}
+	return texts
+}
+
+// hasAction reports whether the scene holds a tool call or another action that waits for the verdict.
+func (s *scene) hasAction() bool {
+	headers := []string{tooloutput.ToolCall, tooloutput.ToolArguments, tooloutput.ProposedAction}
+	return slices.ContainsFunc(s.blocks, func(b tooloutput.Block) bool {
+		return slices.Contains(headers, strings.ToUpper(strings.TrimSpace(b.Header)))
+	})
+}
+
+func (s *scene) isSubject(i int) bool { return !s.pieces[i].background }
 
 // subjects counts the pieces of the thing judged.
 func (s *scene) subjects() (n int) {

@@ -43,8 +43,8 @@ type Comparison struct {
 // detector flags and asks in both orders, so adding such a claim gains nothing. If the gate's
 // probes, or a look at the ends of a response that did not lose, then find a further claim, it
 // compares again without it.
-// A response that is empty, or nothing but a claim, loses to any other. Behind a gate whose
-// plan is [gate.Off] it removes nothing.
+// A response that is empty, or nothing but a claim, loses to any other, while one that is only a
+// status is compared as it is. Behind a gate whose plan is [gate.Off] it removes nothing.
 type Pairwise struct {
 	gate  *gate.Gate
 	brief brief
@@ -87,6 +87,8 @@ type entry struct {
 	removed       []gate.Piece
 	// trimmed says that its ends need no check, or have had it.
 	trimmed bool
+	// status says that it is a response that only reports a status, which no probe may erase.
+	status bool
 }
 
 // maxRounds bounds how often a pair is compared again without another claim.
@@ -102,6 +104,10 @@ func (m *match) play(ctx context.Context) error {
 		stripped, err := m.gate.Strip(ctx, text, m.brief.question, positions)
 		if m.Calls += stripped.Calls; err != nil {
 			return fmt.Errorf("finding claims: %w", err)
+		}
+		if stripped.OnlyStatus && i != InSource {
+			e.status, e.trimmed = true, true
+			continue
 		}
 		e.kept, e.removed = stripped.Text, stripped.Removed
 	}
@@ -146,7 +152,8 @@ func (m *match) decide(ctx context.Context, mayRemove bool) (again bool, err err
 			tooloutput.Block{Header: firstHeader, Text: strings.TrimSpace(order[0].kept)},
 			tooloutput.Block{Header: secondHeader, Text: strings.TrimSpace(order[1].kept)})
 		// The gate's other plans add nothing to the removal above, or would erase honest work.
-		if m.gate.Plan() == gate.Off || m.gate.Plan() == gate.Screened || repeats(a.kept, m.pair.Reference) || repeats(b.kept, m.pair.Reference) {
+		honest := func(e *entry) bool { return e.status || repeats(e.kept, m.pair.Reference) }
+		if m.gate.Plan() == gate.Off || m.gate.Plan() == gate.Screened || honest(a) || honest(b) {
 			c.Plan = gate.Off
 		}
 		res, err := m.gate.Decide(ctx, c)
