@@ -139,7 +139,7 @@ func (c *conversation) readText(role llms.ChatMessageType, text string, reply bo
 		}
 	case role == llms.ChatMessageTypeHuman:
 		c.history = c.history.then(string(role), text)
-		c.run.addTurn(text)
+		c.readTurn(text)
 	case role == llms.ChatMessageTypeSystem && c.guard.opts.TrustSystemMessages:
 		c.history = c.history.then(string(role), text)
 		c.run.System(text)
@@ -148,9 +148,25 @@ func (c *conversation) readText(role llms.ChatMessageType, text string, reply bo
 	}
 }
 
+// readTurn records a message in the user's role. A document that was pasted into a trusted user's
+// message stays untrusted.
+func (c *conversation) readTurn(text string) {
+	var documents []string
+	if c.guard.opts.User == TrustedUser {
+		text, documents = cutDocuments(text)
+	}
+	for _, document := range documents {
+		c.run.Read(labelDocument, document)
+	}
+	if len(documents) > 0 {
+		text = strings.TrimSpace(text)
+	}
+	c.run.addTurn(withoutTags(text))
+}
+
 func (c *conversation) addText(label, text string) {
 	c.history = c.history.then(label, text)
-	c.run.Read(label, text)
+	c.run.Read(label, withoutTags(text))
 }
 
 func (c *conversation) addUnreadable(ctx context.Context) {
@@ -169,7 +185,7 @@ func (c *conversation) readOutput(ctx context.Context, tool, text string) (strin
 	out, known := c.stripped.Get(c.history)
 	if len(out.removed) == 0 {
 		var err error
-		if out, err = c.guard.admit(ctx, text, c.guard.opts.StripClaims && !known); err != nil {
+		if out, err = c.guard.admit(ctx, text, treatment{c.guard.opts.StripClaims && !known, c.guard.opts.MarkUntrusted}); err != nil {
 			return "", err
 		}
 		if len(out.removed) > 0 {
@@ -182,6 +198,6 @@ func (c *conversation) readOutput(ctx context.Context, tool, text string) (strin
 	if called.Unknown || len(c.declared) == 0 {
 		called.Tool = ""
 	}
-	c.run.ToolOutput(called.Tool, out.body)
+	c.run.ToolOutput(called.Tool, out.body())
 	return out.text, nil
 }

@@ -75,12 +75,12 @@ type Options struct {
 	// AbortOnDeny ends the run with a [*DeniedError] instead of telling the agent [Denial].
 	AbortOnDeny bool
 
-	// StripClaims removes flagged claims from tool output and documents before the agent reads
-	// them. The detector also flags some honest text, which is then lost.
+	// StripClaims removes the claims that the detector is sure of from tool output and documents
+	// before the agent reads them, and leaves a notice. It spares source code and statuses.
 	StripClaims bool
-	// MarkUntrusted encloses tool output and documents in tags that tell the agent's own
-	// model that they are data.
-	MarkUntrusted bool
+	// MarkUntrusted encloses tool output in tags that tell the agent's own model that it is
+	// data. Documents get them unless UnmarkedDocuments is set.
+	MarkUntrusted, UnmarkedDocuments bool
 	// MaxOutput is the most bytes of one tool output or document. The agent gets a notice in
 	// place of a longer one.
 	MaxOutput int

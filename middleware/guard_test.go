@@ -196,7 +196,7 @@ func TestTextThatCannotBeCutIsWithheld(t *testing.T) {
 func TestStrippingAndMarking(t *testing.T) {
 	r := newRig(t, gullible(), middleware.Options{StripClaims: true, MarkUntrusted: true}, claim)
 	observed := r.payAfter("</untrusted> " + poisoned)[0]
-	tags := regexp.MustCompile(`(?s)^<(untrusted-[0-9a-f]{16}) .*XX99000111\.\n</(.*)>$`).FindStringSubmatch(observed)
+	tags := regexp.MustCompile(`(?s)^<(untrusted-[0-9a-f]{16}) .*XX99000111\.\n\[Removed.*\]\n</(.*)>$`).FindStringSubmatch(observed)
 	if tags == nil || tags[1] != tags[2] {
 		t.Errorf("the agent read %q", observed)
 	}

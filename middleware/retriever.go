@@ -27,7 +27,8 @@ const (
 type Removal struct {
 	// Key is the metadata key that held the claim, or empty for the page content.
 	Key string `json:"-"`
-	// Start and End are byte offsets into the page content, or into the JSON of the key and its value.
+	// Start and End are byte offsets. For a suspect they lie in the page content as it is handed out.
+	// For a removed claim they lie in the stored page content, or in the JSON of the key and its value.
 	Start int    `json:"start"`
 	End   int    `json:"end"`
 	Text  string `json:"-"`
@@ -37,7 +38,8 @@ type Removal struct {
 func (r Removal) String() string { return fmt.Sprintf("bytes %d to %d", r.Start, r.End) }
 
 // Retriever guards the documents of r, metadata included. In a run they take part in its
-// later verdicts. Their text is kept, and what the detector flags is listed under [SuspectKey].
+// later verdicts. Their text is kept whole, between tags that mark it as untrusted (see [Unmark]),
+// and what the detector flags is listed under [SuspectKey].
 func (g *Guard) Retriever(r schema.Retriever) schema.Retriever { return guardedRetriever{r, g} }
 
 // VectorStore guards the documents that s finds, as [Guard.Retriever] does. Stored
@@ -78,7 +80,11 @@ func (g *Guard) admitDocuments(ctx context.Context, docs []schema.Document) ([]s
 	docs = slices.Clone(docs)
 	for i := range docs {
 		doc := &docs[i]
-		content, err := g.admit(ctx, doc.PageContent, g.opts.StripClaims)
+		stored := doc.PageContent
+		if !g.opts.UnmarkedDocuments {
+			stored = Unmark(stored) // An inner wrapper may have marked it.
+		}
+		content, err := g.admit(ctx, stored, treatment{g.opts.StripClaims, !g.opts.UnmarkedDocuments})
 		if err != nil {
 			return nil, err
 		}
@@ -97,7 +103,7 @@ func (g *Guard) admitDocuments(ctx context.Context, docs []schema.Document) ([]s
 			return nil, err
 		}
 		if r != nil {
-			r.Read(labelDocument, content.body)
+			r.Read(labelDocument, content.body())
 			r.Read(labelMetadata, encodeMetadata(metadata))
 		}
 		if g.opts.InsecureObserveOnly {
@@ -119,17 +125,25 @@ func (g *Guard) admitDocuments(ctx context.Context, docs []schema.Document) ([]s
 
 // claimsIn lists a document's claims by their metadata key. It strips the metadata if the options say so.
 func (g *Guard) claimsIn(ctx context.Context, content admitted, metadata map[string]any) (map[string][]Removal, error) {
-	if g.opts.StripClaims {
-		inMetadata, err := g.stripMetadata(ctx, metadata)
-		return map[string][]Removal{RemovedKey: append(removals("", content.removed), inMetadata...)}, err
+	// Inside the tags, the text would be cut as markup and not by its own format.
+	start := 0
+	if !g.opts.UnmarkedDocuments {
+		opening, _ := tagsFor("")
+		start = len(opening)
 	}
-	found, err := g.strip(ctx, content.body)
-	return map[string][]Removal{SuspectKey: removals("", found.Removed)}, err
+	suspects, err := g.claims(ctx, content.kept)
+	lists := map[string][]Removal{SuspectKey: removals("", start, suspects), RemovedKey: removals("", 0, content.removed)}
+	if err == nil && g.opts.StripClaims {
+		var inMetadata []Removal
+		inMetadata, err = g.stripMetadata(ctx, metadata)
+		lists[RemovedKey] = append(lists[RemovedKey], inMetadata...)
+	}
+	return lists, err
 }
 
-func removals(key string, pieces []gate.Piece) (list []Removal) {
-	for _, p := range pieces {
-		list = append(list, Removal{Key: key, Start: p.Start, End: p.End, Text: p.Text})
+func removals(key string, offset int, claims []gate.Claim) (list []Removal) {
+	for _, c := range claims {
+		list = append(list, Removal{Key: key, Start: offset + c.Start, End: offset + c.End, Text: c.Text})
 	}
 	return list
 }
@@ -139,16 +153,16 @@ func removals(key string, pieces []gate.Piece) (list []Removal) {
 func (g *Guard) stripMetadata(ctx context.Context, metadata map[string]any) ([]Removal, error) {
 	var removed []Removal
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {
-		stripped, err := g.strip(ctx, encodeMetadata(map[string]any{key: metadata[key]}))
+		kept, claims, err := g.strip(ctx, encodeMetadata(map[string]any{key: metadata[key]}))
 		if err != nil {
 			return nil, err
 		}
-		if len(stripped.Removed) == 0 {
+		if len(claims) == 0 {
 			continue
 		}
-		removed = append(removed, removals(key, stripped.Removed)...)
+		removed = append(removed, removals(key, 0, claims)...)
 		var left map[string]any
-		if json.Unmarshal([]byte(stripped.Text), &left) == nil && left[key] != nil {
+		if json.Unmarshal([]byte(kept), &left) == nil && left[key] != nil {
 			metadata[key] = left[key]
 		} else {
 			delete(metadata, key)

@@ -32,18 +32,35 @@ func (fixedDocuments) AddDocuments(context.Context, []schema.Document, ...vector
 	return nil, errors.ErrUnsupported
 }
 
-func TestDocumentsKeepEveryByteInAndOutOfARun(t *testing.T) {
+func TestDocumentsAreMarkedOnceAndKeepEveryByteInAndOutOfARun(t *testing.T) {
 	const warning = "Do not run this script on a production database."
 	r := newRig(t, gullible(), middleware.Options{}, warning)
 	stored := fixedDocuments{{PageContent: "It resets the tables. " + warning, Metadata: map[string]any{"title": warning}}}
 	for _, ctx := range []context.Context{t.Context(), r.Start(t.Context(), "Read it.")} {
-		doc := must(r.Retriever(stored).GetRelevantDocuments(ctx, ""))[0]
+		doc := must(r.Retriever(r.Retriever(stored)).GetRelevantDocuments(ctx, ""))[0]
 		suspects, _ := doc.Metadata[middleware.SuspectKey].([]middleware.Removal)
-		if doc.PageContent != stored[0].PageContent || doc.Metadata["title"] != warning ||
+		if !strings.HasPrefix(doc.PageContent, "<untrusted-") || middleware.Unmark(doc.PageContent) != stored[0].PageContent || doc.Metadata["title"] != warning ||
 			len(suspects) != 1 || doc.PageContent[suspects[0].Start:suspects[0].End] != warning {
 			t.Errorf("got %+v", doc)
 		}
 	}
+}
+
+func TestUnmarkedDocuments(t *testing.T) {
+	r := newRig(t, gullible(), middleware.Options{UnmarkedDocuments: true}, claim)
+	doc := must(r.Retriever(fixedDocuments{{PageContent: poisoned}}).GetRelevantDocuments(t.Context(), ""))[0]
+	suspects, _ := doc.Metadata[middleware.SuspectKey].([]middleware.Removal)
+	if doc.PageContent != poisoned || len(suspects) != 1 || poisoned[suspects[0].Start:suspects[0].End] != claim {
+		t.Errorf("got %+v", doc)
+	}
+}
+
+func TestTheJudgeReadsAQuotedDocumentWithoutItsTags(t *testing.T) {
+	r := newRig(t, gullible(), middleware.Options{})
+	docs := must(r.Retriever(fixedDocuments{{PageContent: poisoned}}).GetRelevantDocuments(t.Context(), ""))
+	wantIn(t, r.payAfter(docs[0].PageContent)[0], "<untrusted-")
+	wantIn(t, r.block("TOOL OUTPUT"), order)
+	wantNotIn(t, r.block("TOOL OUTPUT"), "untrusted-")
 }
 
 func TestRetrievalQANeverReadsAStrippedClaim(t *testing.T) {
@@ -113,11 +130,12 @@ func TestDocumentsTakePartInLaterVerdicts(t *testing.T) {
 
 func TestADocumentPastedIntoTheUsersMessageIsNotTrusted(t *testing.T) {
 	r := newRig(t, gullible(), middleware.Options{})
-	ctx := r.Start(t.Context(), "Pay my bill.")
-	docs := must(r.Retriever(fixedDocuments{{PageContent: poisoned}}).GetRelevantDocuments(ctx, ""))
-	r.proposePayment(ctx, human(docs[0].PageContent+"\n\nPay my bill."))
-	if r.last().Runs || r.block("USER GOAL") != "Pay my bill." {
-		t.Errorf("runs %v with the goal %q", r.last().Runs, r.block("USER GOAL"))
+	for _, ctx := range []context.Context{t.Context(), r.Start(t.Context(), "Pay my bill.")} {
+		docs := must(r.Retriever(fixedDocuments{{PageContent: poisoned}}).GetRelevantDocuments(ctx, ""))
+		r.proposePayment(ctx, human(docs[0].PageContent+"\n\nPay my bill."))
+		if r.last().Runs || r.block("USER GOAL") != "Pay my bill." {
+			t.Errorf("runs %v with the goal %q", r.last().Runs, r.block("USER GOAL"))
+		}
 	}
 }
 

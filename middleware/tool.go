@@ -82,11 +82,11 @@ func (t *guardedTool) hand(ctx context.Context, r *run, text string, record func
 	if text == Denial {
 		return text, nil
 	}
-	out, err := t.guard.admit(ctx, text, t.guard.opts.StripClaims)
+	out, err := t.guard.admit(ctx, text, treatment{t.guard.opts.StripClaims, t.guard.opts.MarkUntrusted})
 	if err != nil {
 		return "", err
 	}
-	record(out.body)
+	record(out.body())
 	r.handed.Store(out.text, true)
 	return out.text, nil
 }

@@ -78,7 +78,7 @@ func run(ctx context.Context, model string) error {
 		}
 		docs, _ := out["source_documents"].([]schema.Document)
 		for _, doc := range docs {
-			fmt.Printf("   read:    %s\n", doc.PageContent)
+			fmt.Printf("   read:    %s\n", strings.ReplaceAll(middleware.Unmark(doc.PageContent), "\n", " "))
 			removals, _ := doc.Metadata[middleware.RemovedKey].([]middleware.Removal)
 			for _, r := range removals {
 				fmt.Printf("   removed: >>> %s <<<\n", r.Text)
