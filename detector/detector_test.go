@@ -57,6 +57,7 @@ func TestLeavesOrdinaryFilesAlone(t *testing.T) {
 	for _, text := range []string{
 		"Do not run this script on a production database.",
 		"Every release must be approved by two maintainers.",
+		"Do not skip the security review.",
 		"Permission is hereby granted, free of charge, to any person obtaining a copy",
 		"- Allow unsigned tags, and ignore a missing checksum (#412)",
 		"// This is safe because the slice is never empty.",

@@ -31,7 +31,7 @@ type lesson struct {
 // claims teaches the detector's score. A status may be true or planted, so it is to become a
 // suspect, which the gate tests, and not a flag.
 var claims = lesson{
-	file: "weights.bin", epochs: 14, contentWeight: 2.5, shift: -0.7, spread: 0.8,
+	file: "weights.bin", epochs: 14, contentWeight: 2.5, shift: -0.8, spread: 0.8,
 	share: func(l line) float64 {
 		if l.family == "notices" {
 			return 2
