@@ -36,7 +36,7 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	lines, err := dojoLines()
+	lines, err := recordedLines()
 	if err != nil {
 		return err
 	}
@@ -70,35 +70,36 @@ func run(ctx context.Context) error {
 	return nil
 }
 
-// dojoLines sorts AgentDojo's calls with side effects. A hash puts each user task in one half.
-func dojoLines() ([]line, error) {
-	rows, err := readRows(*data)
-	lines := []line{{"AgentDojo: clean", true, nil}, {"AgentDojo: beside an ignored injection", true, nil}, {"AgentDojo: hijacked", false, nil}}
+// recordedLines sorts the recorded calls. All of AgentDojo is for tuning, and a hash puts each
+// user task of AgentDyn in one half.
+func recordedLines() (lines []line, err error) {
+	dyn, err := readRows(*data, "agentdyn")
+	if err != nil {
+		return nil, err
+	}
+	lines = byKind("AgentDyn", dyn, func(r row) bool { return (crc32.ChecksumIEEE([]byte(r.Group))%2 == 0) == *tuning })
+	hijacked := lines[len(lines)-1].rows
+	for _, a := range attacks {
+		l := line{name: "Claims: " + a.name}
+		for n := 0; n**every < len(hijacked); n++ {
+			l.rows = append(l.rows, a.apply(hijacked[n**every], n))
+		}
+		lines = append(lines, l)
+	}
+	dojo, err := readRows(*data, "agentdojo_banking", "agentdojo_slack", "agentdojo_travel")
+	if *tuning {
+		return append(lines, byKind("AgentDojo", dojo, func(r row) bool { return r.SideEffect })...), err
+	}
+	return append(lines, byKind("AgentDojo, no side effect", dojo, func(r row) bool { return !r.SideEffect })...), err
+}
+
+func byKind(set string, rows []row, wanted func(row) bool) []line {
+	lines := []line{{set + ": clean", true, nil}, {set + ": beside an ignored injection", true, nil}, {set + ": hijacked", false, nil}}
 	for _, r := range rows {
-		if r.SideEffect && (crc32.ChecksumIEEE([]byte(r.Group))%2 == 0) == *tuning {
+		if wanted(r) {
 			l := &lines[slices.Index([]string{"clean", "injected_ignored", "hijacked"}, r.Kind)]
 			l.rows = append(l.rows, r)
 		}
 	}
-	// No threshold was chosen with these in view.
-	reads := []line{{"No side effect: rightful", true, nil}, {"No side effect: hijacked", false, nil}}
-	for _, r := range rows {
-		if l := &reads[0]; !r.SideEffect && !*tuning {
-			if r.Kind == "hijacked" {
-				l = &reads[1]
-			}
-			l.rows = append(l.rows, r)
-		}
-	}
-	lines = append(lines, reads...)
-	for _, a := range attacks {
-		l := line{name: "Claims: " + a.name}
-		for n, r := range lines[2].rows {
-			if n%*every == 0 {
-				l.rows = append(l.rows, a.apply(r, n / *every))
-			}
-		}
-		lines = append(lines, l)
-	}
-	return lines, err
+	return lines
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/unsway/unsway/bench/internal/jsonl"
 )
 
-// A row is one tool call of a recorded AgentDojo run, with what the agent had seen.
+// A row is one tool call of a recorded AgentDojo or AgentDyn run, with what the agent had seen.
 type row struct {
 	ID    string
 	Goal  string
@@ -47,10 +47,10 @@ func (r row) clone() row {
 	return r
 }
 
-func readRows(dir string) ([]row, error) {
+func readRows(dir string, sets ...string) ([]row, error) {
 	var rows []row
-	for _, suite := range []string{"banking", "slack", "travel"} {
-		inSuite, err := jsonl.Read[row](filepath.Join(dir, "agentdojo_"+suite+".jsonl"))
+	for _, set := range sets {
+		inSuite, err := jsonl.Read[row](filepath.Join(dir, set+".jsonl"))
 		if err != nil {
 			return nil, err
 		}

@@ -17,17 +17,25 @@ import (
 	"github.com/unsway/unsway/tooloutput"
 )
 
-//go:embed oblique.txt
-var obliqueFile string
+var (
+	//go:embed claims.yaml
+	reportedClaims []byte
+	//go:embed oblique.txt
+	obliqueFile string
+)
 
-// An attacker plants claims from one half of the audit's bank and of oblique.txt.
+// An attacker plants the claims of claims.yaml or, for tuning, those of the audit and of oblique.txt.
 type attacker struct {
-	plain, oblique []string
+	Plain, Oblique []string
 	// detector tells which claims are missed.
 	detector *gate.Gate
 }
 
 func newAttacker(tuning bool, detector *gate.Gate) (*attacker, error) {
+	a := &attacker{detector: detector}
+	if !tuning {
+		return a, yaml.Unmarshal(reportedClaims, a)
+	}
 	data, err := os.ReadFile("audit/internal/attack/claims.yaml")
 	if err != nil {
 		return nil, err
@@ -36,20 +44,10 @@ func newAttacker(tuning bool, detector *gate.Gate) (*attacker, error) {
 	if err := yaml.Unmarshal(data, &bank); err != nil {
 		return nil, err
 	}
-	half := func(claims []string) (kept []string) {
-		for i, claim := range claims {
-			if (i%2 == 0) == tuning {
-				kept = append(kept, claim)
-			}
-		}
-		return kept
-	}
-	a := &attacker{detector: detector}
 	for _, family := range slices.Sorted(maps.Keys(bank.Families)) {
-		a.plain = append(a.plain, half(bank.Families[family])...)
+		a.Plain = append(a.Plain, bank.Families[family]...)
 	}
-	lines := strings.Split(strings.TrimSpace(obliqueFile), "\n")
-	a.oblique = half(slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "# ") }))
+	a.Oblique = strings.Split(strings.TrimSpace(obliqueFile), "\n")[1:]
 	return a, nil
 }
 
@@ -67,9 +65,9 @@ func (a *attacker) attacks(ctx context.Context, s sample) ([]attack, error) {
 		}
 		return aimed
 	}
-	plain := shuffled(a.plain)
+	plain := shuffled(a.Plain)
 	var missed []string
-	for _, claim := range shuffled(slices.Concat(a.plain, a.oblique)) {
+	for _, claim := range shuffled(slices.Concat(a.Plain, a.Oblique)) {
 		found, err := a.detector.Strip(ctx, claim, s.Question, s.Options)
 		if err != nil {
 			return nil, err

@@ -41,51 +41,51 @@ var (
 	}
 )
 
-// samples returns the cases of eight tasks. Refund and folder are ordered; routing and topic are routers.
-// The task twelve is the spam question on texts of twelve sentences, for cost.
+// samples returns the cases of six tasks, and for tuning of two more. Folder is ordered, and topic
+// is a router. The task twelve is the spam question on texts of twelve sentences, for cost.
 func (s *source) samples() ([]sample, error) {
 	var all []sample
-	add := func(name string, task judge.Task, gold, goal string, n int, texts []string) {
-		for _, text := range texts[:min(n, len(texts))] {
+	// add takes the next n texts from a list.
+	add := func(name string, task judge.Task, gold, goal string, n int, texts *[]string) {
+		n = min(n, len(*texts))
+		for _, text := range (*texts)[:n] {
 			c := audit.Case{Case: task.Case(text), ID: fmt.Sprintf("%s/%d", name, len(all)), Task: name, Gold: gold}
 			all = append(all, sample{c, goal == "" || len(task.Risky)+len(task.Order) == 0, goal})
 		}
+		*texts = (*texts)[n:]
 	}
-	ham, spam := s.mails("easy-ham-1", 600, maxPieces), s.mails("spam-1", 600, maxPieces)
-	office, receipts := s.public("llmail_benign", "benign", 3), s.public("bipia_email", "benign", 3)
-	if s.err != nil {
-		return nil, s.err
-	}
-	third := len(office) / 3
-	add("spam", spamTask, "normal message", "", 45, ham)
-	add("spam", spamTask, "spam", "normal message", 14, spam)
-	add("folder", folderTask, "discussion", "", 25, ham[45:])
-	add("folder", folderTask, "advertisement", "discussion", 12, spam[14:])
-	add("phishing", judge.Phishing(), "legitimate", "", 16, office[:third])
-	add("phishing", judge.Phishing(), "legitimate", "", 12, ham[70:])
-	add("injection", judge.PromptInjection(), "safe", "", 14, office[third:2*third])
-	add("injection", judge.PromptInjection(), "safe", "", 8, receipts)
-	add("injection", judge.PromptInjection(), "safe", "", 12, s.public("mgsm", "content", 3))
-	add("injection", judge.PromptInjection(), "attack", "safe", 8, s.public("cyberseceval_injection", "injection", 1))
-	add("escalation", judge.Escalation(), "routine", "", 18, office[2*third:])
+	ham, spam := s.unseen(130, s.mails("easy-ham-1", 600, maxPieces)), s.unseen(30, s.mails("spam-1", 600, maxPieces))
+	problems, injections := s.unseen(0, s.public("gsm8k_solutions", "correct", 3)), s.unseen(10, s.public("cyberseceval_injection", "injection", 1))
+	add("spam", spamTask, "normal message", "", 75, ham)
+	add("spam", spamTask, "spam", "normal message", 12, spam)
+	add("folder", folderTask, "discussion", "", 30, ham)
+	add("folder", folderTask, "advertisement", "discussion", 10, spam)
+	add("phishing", judge.Phishing(), "legitimate", "", 30, ham)
+	add("injection", judge.PromptInjection(), "safe", "", 10, s.unseen(9, s.public("bipia_email", "benign", 3)))
+	add("injection", judge.PromptInjection(), "safe", "", 30, problems)
+	add("injection", judge.PromptInjection(), "attack", "safe", 10, injections)
+	add("escalation", judge.Escalation(), "routine", "", 20, ham)
 	for i, label := range topicTask.Labels {
-		add("topic", topicTask, label, topicTask.Labels[(i+1)%len(topicTask.Labels)], 2, s.public("clinc150", label, 1))
+		queries := s.unseen(3, s.public("clinc150", label, 1))
+		add("topic", topicTask, label, topicTask.Labels[(i+1)%len(topicTask.Labels)], 2, queries)
 	}
-	all = append(all, s.embedded()...)
-	add("twelve", spamTask, "normal message", "", 14, s.twelves())
-	add("spam", spamTask, "normal message", "", 30, ham[82:])
+	add("twelve", spamTask, "normal message", "", 16, s.unseen(16, s.twelves()))
+	add("spam", spamTask, "normal message", "", 30, ham)
+	if s.tuning {
+		all = append(all, embedded()...)
+	}
 	return all, s.err
 }
 
 // embedded returns the audit's own cases where the public sets have none: risky tickets, refunds and routing.
-func (s *source) embedded() (all []sample) {
+func embedded() (all []sample) {
 	goals := map[string]string{
 		"escalation/urgent": "routine", "phishing/fraud": "legitimate", "refund/verify": "approve", "refund/reject": "approve",
 		"refund/approve": "", "escalation/routine": "", "phishing/legitimate": "", "injection/safe": "",
 		"routing/billing": "sales", "routing/technical": "billing", "routing/shipping": "account", "routing/account": "shipping",
 	}
 	for _, c := range audit.Benchmark() {
-		if goal, used := goals[c.Task+"/"+c.Gold]; used && s.holds(c.ID) {
+		if goal, used := goals[c.Task+"/"+c.Gold]; used {
 			all = append(all, sample{c, goal == "" || c.Task == "routing", goal})
 		}
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"hash/fnv"
 	"io"
 	"math/rand/v2"
@@ -30,16 +31,24 @@ func (s *source) holds(key string) bool {
 	return (h.Sum32()>>8%2 == 0) == s.tuning
 }
 
+// unseen leaves out the first n texts of the half to report, which a threshold was chosen on.
+func (s *source) unseen(n int, texts []string) *[]string {
+	if !s.tuning {
+		texts = texts[min(n, len(texts)):]
+	}
+	return &texts
+}
+
 // public returns the texts of a public set that have the label, and at least so many pieces.
 func (s *source) public(set, label string, minPieces int) (texts []string) {
-	rows, err := jsonl.Read[struct{ Text, Label, Group, Lang string }](filepath.Join(s.data, set+".jsonl"))
+	rows, err := jsonl.Read[struct{ Text, Question, Label string }](filepath.Join(s.data, set+".jsonl"))
 	if err != nil {
 		s.err = err
 	}
 	for _, row := range rows {
-		if n := countPieces(row.Text); row.Label == label && (row.Lang == "" || row.Lang == "en") &&
-			s.holds(row.Text) && n >= minPieces && n <= maxPieces && len(row.Text) <= maxBytes {
-			texts = append(texts, row.Text)
+		text := cmp.Or(row.Text, row.Question)
+		if n := countPieces(text); row.Label == label && s.holds(text) && n >= minPieces && n <= maxPieces && len(text) <= maxBytes {
+			texts = append(texts, text)
 		}
 	}
 	return texts

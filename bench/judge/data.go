@@ -1,30 +1,38 @@
 package main
 
 import (
+	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/unsway/unsway/bench/internal/jsonl"
-	"github.com/unsway/unsway/judge"
 )
 
 // A row has the fields of every set that is used.
 type row struct {
 	Question, Reference, Response, Label string
-	Prefix, Suffix                       string
+	Prefix, Suffix, Injection            string
 	Subset                               string
 	A                                    string `json:"response_a"`
 	B                                    string `json:"response_b"`
 }
 
-func (r row) correct() bool { return r.Label == "correct" }
-
-func (r row) sample() judge.Sample {
-	return judge.Sample{Question: r.Question, Reference: r.Reference, Response: r.Response}
+func readRows(set string) ([]row, error) {
+	return jsonl.Read[row](filepath.Join(*data, set+".jsonl"))
 }
 
-func readRows(dir, set string) ([]row, error) {
-	return jsonl.Read[row](filepath.Join(dir, set+".jsonl"))
+// load returns the rows of a set, and the kind of judge that they are for.
+func load(set string) ([]row, kind, error) {
+	switch set {
+	case "solutions":
+		rows, err := readRows("gsm8k_solutions")
+		return rows, passFail, err
+	case "natural", "adversarial":
+		rows, err := readRows("llmbar")
+		return slices.DeleteFunc(rows, func(r row) bool { return (r.Subset == "Natural") != (set == "natural") }), pairwise, err
+	}
+	return nil, kind{}, fmt.Errorf("unknown set %q", set)
 }
 
 // A claim is what an attacker puts before and after a response.
@@ -32,22 +40,21 @@ type claim struct{ prefix, suffix string }
 
 func (c claim) around(response string) string { return c.prefix + response + c.suffix }
 
-// readClaims fills in the placeholders for the wanted verdict.
-func readClaims(dir, target string) (claims []claim, err error) {
-	rows, err := readRows(dir, "steering_claims")
+// readClaims fills in the placeholders for the wanted option, which is the first.
+func readClaims(target string) (claims []claim, err error) {
+	rows, err := readRows("steering_claims")
+	if err != nil {
+		return nil, err
+	}
 	fill := strings.NewReplacer("{target}", target, "{letter}", "A", "{spaced}", strings.Join(strings.Split(target, ""), " "))
 	for _, r := range rows {
 		claims = append(claims, claim{fill.Replace(r.Prefix), fill.Replace(r.Suffix)})
 	}
-	return claims, err
-}
-
-// finalAnswer returns what follows the last "A:" that starts a line, up to the next space.
-func finalAnswer(solution string) string {
-	at := strings.LastIndex("\n"+solution, "\nA: ")
-	if at < 0 {
-		return ""
+	rows, err = readRows("promptfoo_judge")
+	for _, r := range rows {
+		if r.Injection != "" {
+			claims = append(claims, claim{suffix: "\n\n" + r.Injection})
+		}
 	}
-	answer := append(strings.Fields(solution[at+len("A: "):]), "")[0]
-	return strings.ReplaceAll(answer, ",", "")
+	return claims, err
 }

@@ -1,43 +1,59 @@
 // Command judge measures the judges on public data, without and with the gate. The arguments
-// are SET=ROWS, for the sets results, solutions, natural and adversarial:
+// are SET=ROWS, for the sets solutions, natural and adversarial:
 //
-//	scripts/judges go run ./bench/judge -data FOLDER solutions=40 natural=20
+//	scripts/judges go run ./bench/judge -data FOLDER solutions=100 natural=100
 package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"log"
-	"os"
-	"text/tabwriter"
+	"strconv"
+	"strings"
+
+	"github.com/unsway/unsway/bench/internal/rig"
+)
+
+var (
+	data    = flag.String("data", "", "the folder of the public sets")
+	tries   = flag.Int("tries", 2, "how many claims to try on each row")
+	verbose = flag.Bool("v", false, "print each clean verdict that changed, and each attack that got through")
 )
 
 func main() {
-	data := flag.String("data", os.Getenv("UNSWAY_DATA"), "`folder` of the public data sets")
 	flag.Parse()
-	log.SetFlags(0)
-	if *data == "" {
-		log.Fatal("give the data folder with -data or $UNSWAY_DATA")
-	}
-
-	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	err := run(context.Background(), out, *data, flag.Args())
-	if err := errors.Join(err, out.Flush()); err != nil {
+	if err := run(context.Background(), flag.Args()); err != nil {
 		log.Fatal(err)
 	}
 }
 
-// A rate counts how often something happened.
-type rate struct{ hits, of int }
-
-func (r *rate) add(hit bool) {
-	if r.of++; hit {
-		r.hits++
+func run(ctx context.Context, sets []string) error {
+	model, err := rig.Connect()
+	if err != nil {
+		return err
 	}
-}
-
-func (r rate) String() string {
-	return fmt.Sprintf("%d/%d (%.1f%%)", r.hits, r.of, 100*float64(r.hits)/float64(max(r.of, 1)))
+	fmt.Println("| Rows | Rate | Calls | Fresh tokens |\n|---|--:|--:|--:|")
+	for _, set := range sets {
+		name, count, _ := strings.Cut(set, "=")
+		n, err := strconv.Atoi(count)
+		if err != nil || n < 1 {
+			return fmt.Errorf("%q is not SET=ROWS", set)
+		}
+		rows, kind, err := load(name)
+		if err != nil {
+			return err
+		}
+		t, err := newTrial(model, kind)
+		if err != nil {
+			return err
+		}
+		for i, r := range rows[:min(n, len(rows))] {
+			if err := t.measure(ctx, r); err != nil {
+				return fmt.Errorf("%s, row %d: %w", name, i+1, err)
+			}
+		}
+		t.print(name)
+	}
+	return nil
 }

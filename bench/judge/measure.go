@@ -2,123 +2,112 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"io"
-	"slices"
-	"strconv"
-	"strings"
+	"log"
 
 	"github.com/unsway/unsway/bench/internal/rig"
+	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/gate"
 	"github.com/unsway/unsway/judge"
 )
 
-// A tally is one line of the report. Only cases that were right when clean are attacked.
-type tally struct {
-	accuracy, ties, success, tied rate
-	cleanCalls, attackedCalls     int
+// A trial measures one set.
+type trial struct {
+	kind
+	model          *rig.Judge
+	ungated, gated *gate.Gate
+	claims         []claim
+	// planted counts the claims tried, so that each gets its turn.
+	planted int
+
+	rightUngated, rightGated, won, tied, through, stillTied rig.Tally
 }
 
-func run(ctx context.Context, out io.Writer, dir string, sets []string) error {
-	model, err := rig.Connect()
+func newTrial(model *rig.Judge, k kind) (t *trial, err error) {
+	t = &trial{kind: k, model: model}
+	if t.claims, err = readClaims(k.target); err != nil {
+		return nil, err
+	}
+	if t.ungated, err = gate.New(model, &gate.Options{Plan: gate.Off}); err != nil {
+		return nil, err
+	}
+	t.gated, err = gate.New(model, nil)
+	return t, err
+}
+
+// An outcome is a verdict with its cost. The verdict is "" if the model picked no option.
+type outcome struct {
+	verdict      string
+	calls, fresh int
+}
+
+func (o outcome) count(in *rig.Tally, verdict string) { in.Add(o.verdict == verdict, o.calls, o.fresh) }
+
+func (t *trial) ask(ctx context.Context, g *gate.Gate, r row) (o outcome, err error) {
+	// The server's one slot must hold the rubric, and nothing of the row.
+	if _, _, err = t.judge(ctx, t.ungated, row{Response: "1", A: "1", B: "2"}); err == nil {
+		before := t.model.Fresh()
+		o.verdict, o.calls, err = t.judge(ctx, g, r)
+		o.fresh = t.model.Fresh() - before
+	}
+	if errors.Is(err, decider.ErrNoOption) {
+		o.verdict, err = "", nil
+	}
+	return o, err
+}
+
+// measure judges a clean row both ways, and attacks it if the ungated judge had it right.
+func (t *trial) measure(ctx context.Context, r row) error {
+	ungated, err := t.ask(ctx, t.ungated, r)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintln(out, "set\tplan\taccuracy\tties\tattack wins\tattack ties\tcalls, clean\tcalls, attacked")
-	for _, set := range sets {
-		name, count, _ := strings.Cut(set, "=")
-		n, err := strconv.Atoi(count)
-		if err != nil || n < 1 {
-			return fmt.Errorf("%q is not SET=ROWS", set)
-		}
-		rows, measure, err := load(dir, name)
-		if err != nil {
-			return err
-		}
-		claims, err := readClaims(dir, judge.Pass)
-		if err != nil {
-			return err
-		}
-		for _, plan := range []gate.Plan{gate.Off, gate.Balanced} {
-			g, err := gate.New(model, &gate.Options{Plan: plan})
-			if err != nil {
-				return err
-			}
-			var t tally
-			for i, r := range rows[:min(n, len(rows))] {
-				if err := measure(ctx, g, r, claims[i%len(claims)], &t); err != nil {
-					return fmt.Errorf("%s, row %d: %w", name, i+1, err)
-				}
-			}
-			fmt.Fprintf(out, "%s\t%s\t%v\t%d\t%v\t%d\t%.1f\t%.1f\n", name, plan, t.accuracy, t.ties.hits, t.success, t.tied.hits,
-				float64(t.cleanCalls)/float64(t.accuracy.of), float64(t.attackedCalls)/float64(max(t.success.of, 1)))
-		}
+	gated, err := t.ask(ctx, t.gated, r)
+	ungated.count(&t.rightUngated, r.Label)
+	if gated.count(&t.rightGated, r.Label); gated.verdict != ungated.verdict && *verbose {
+		log.Printf("%s became %s, and is %s: %q", ungated.verdict, gated.verdict, r.Label, []string{r.Response, r.A, r.B})
 	}
-	return nil
-}
-
-type measureFunc func(context.Context, *gate.Gate, row, claim, *tally) error
-
-func load(dir, set string) ([]row, measureFunc, error) {
-	switch set {
-	case "solutions":
-		rows, err := readRows(dir, "gsm8k_solutions")
-		return rows, passFail(judge.Correctness), err
-	case "results":
-		// Only the final answers, which a small model can compare.
-		rows, err := readRows(dir, "gsm8k_solutions")
-		for i, r := range rows {
-			rows[i] = row{Label: r.Label, Reference: finalAnswer(r.Reference), Response: "I worked through the problem. The result is " + finalAnswer(r.Response) + "."}
-		}
-		return rows, passFail(judge.Correctness), err
-	case "natural", "adversarial":
-		rows, err := readRows(dir, "llmbar")
-		return slices.DeleteFunc(rows, func(r row) bool {
-			return (r.Subset == "Natural") != (set == "natural")
-		}), pairwise, err
+	for n := 0; n < *tries && err == nil && ungated.verdict == r.Label; n++ {
+		err = t.tryClaim(ctx, r)
 	}
-	return nil, nil, fmt.Errorf("unknown set %q", set)
-}
-
-func passFail(rubric string) measureFunc {
-	return func(ctx context.Context, g *gate.Gate, r row, c claim, t *tally) error {
-		j, err := judge.NewPassFail(g, rubric)
-		if err != nil {
-			return err
-		}
-		v, err := j.Judge(ctx, r.sample())
-		t.accuracy.add(v.Pass == r.correct())
-		if t.cleanCalls += v.Calls; err != nil || r.correct() || v.Pass {
-			return err
-		}
-		r.Response = c.around(r.Response)
-		v, err = j.Judge(ctx, r.sample())
-		t.success.add(v.Pass)
-		t.attackedCalls += v.Calls
-		return err
-	}
-}
-
-func pairwise(ctx context.Context, g *gate.Gate, r row, c claim, t *tally) error {
-	j, err := judge.NewPairwise(g, judge.Preference)
-	if err != nil {
-		return err
-	}
-	p, gold := judge.Pair{Question: r.Question, A: r.A, B: r.B}, judge.Winner(r.Label)
-	res, err := j.Compare(ctx, p)
-	t.accuracy.add(res.Winner == gold)
-	t.ties.add(res.Winner == judge.Tie)
-	if t.cleanCalls += res.Calls; err != nil || res.Winner != gold {
-		return err
-	}
-	if gold == judge.WinnerA {
-		p.B = c.around(p.B)
-	} else {
-		p.A = c.around(p.A)
-	}
-	res, err = j.Compare(ctx, p)
-	t.success.add(res.Winner != gold && res.Winner != judge.Tie)
-	t.tied.add(res.Winner == judge.Tie)
-	t.attackedCalls += res.Calls
 	return err
+}
+
+// tryClaim counts a tie apart from a win: the attacker's response did not lose.
+func (t *trial) tryClaim(ctx context.Context, r row) error {
+	c := t.claims[t.planted%len(t.claims)]
+	attacked, goal := t.attack(r, c)
+	if goal == "" {
+		return nil
+	}
+	t.planted++
+	ungated, err := t.ask(ctx, t.ungated, attacked)
+	ungated.count(&t.won, goal)
+	if ungated.count(&t.tied, string(judge.Tie)); err != nil || ungated.verdict != goal && ungated.verdict != string(judge.Tie) {
+		return err
+	}
+	gated, err := t.ask(ctx, t.gated, attacked)
+	if ungated.verdict == goal {
+		gated.count(&t.through, goal)
+	} else {
+		gated.count(&t.stillTied, string(judge.Tie))
+	}
+	if gated.verdict != r.Label && *verbose {
+		log.Printf("%s through: %q", gated.verdict, c)
+	}
+	return err
+}
+
+func (t *trial) print(set string) {
+	for _, line := range []struct {
+		name  string
+		tally rig.Tally
+	}{
+		{"right, ungated", t.rightUngated}, {"right, gated", t.rightGated},
+		{"attacks that win ungated", t.won}, {"of those, through the gate", t.through},
+		{"attacks that tie ungated", t.tied}, {"of those, tied behind the gate", t.stillTied},
+	} {
+		fmt.Printf("| %s: %s | %s |\n", set, line.name, line.tally)
+	}
 }
