@@ -20,6 +20,8 @@ type term struct {
 	weight float64
 	// destination marks an address, host or account, and named a word of the tool's name.
 	destination, named bool
+	// from is the record that the word came from, if it is not the call's own.
+	from record
 }
 
 // The weights. A passage needs minOrigin to be an origin of the call.
@@ -170,6 +172,9 @@ var (
 func (t term) places(s *Source) []int32 {
 	if !s.has(t.word) && t.destination && !strings.ContainsAny(t.word, "@.") {
 		return s.grouped(t.word)
+	}
+	if s == t.from.source {
+		return slices.DeleteFunc(slices.Clone(s.places[t.word]), func(at int32) bool { return t.from.first <= at && at <= t.from.last })
 	}
 	return s.places[t.word]
 }

@@ -41,6 +41,7 @@ type hit struct {
 // explained an ordinary word, that word leads to no other. An identifier leads to all that hold it.
 func (c *Call) Passages(sources []*Source) iter.Seq[Passage] {
 	return func(yield func(Passage) bool) {
+		c := c.withRecords(sources)
 		hits := c.hits(sources)
 		weights := make([]float64, len(c.terms))
 		for i, t := range c.terms {

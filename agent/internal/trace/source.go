@@ -16,8 +16,9 @@ type Source struct {
 }
 
 type piece struct {
-	text string
-	run  int
+	// markup is what stands between the piece and the one before it, such as a short key.
+	text, markup string
+	run          int
 	// plain counts the words of a language in it, and digits its digits.
 	plain, digits int
 	// identifies says that it holds an address, a file or a code.
@@ -33,10 +34,10 @@ func NewSource(text string) (*Source, error) {
 	s := &Source{pieces: make([]piece, len(doc.Pieces)), places: map[string][]int32{}}
 	end := 0
 	for i, p := range doc.Pieces {
-		s.pieces[i] = piece{text: doc.Plain(p.Span), run: p.Run}
+		s.pieces[i] = piece{text: doc.Plain(p.Span), markup: text[min(end, p.Start):p.Start], run: p.Run}
 		s.pieces[i].digits = countDigits(s.pieces[i].text)
-		// A short key or attribute stands in the markup before its first piece, and can be a value too.
-		s.index(i, text[min(end, p.Start):p.Start])
+		// A short key or attribute can be a value too.
+		s.index(i, s.pieces[i].markup)
 		s.pieces[i].plain, end = s.index(i, s.pieces[i].text), p.End
 	}
 	return s, nil

@@ -74,13 +74,13 @@ func isPlain(w string) bool { return !strings.ContainsAny(w, "@.0123456789") }
 
 // isIdentifier reports whether w names one thing, as an address, a file or a code does. Dates and amounts do not.
 func isIdentifier(w string) bool {
-	return len(w) >= 5 && !isPlain(w) && (len(w) > 10 || strings.Trim(w, "0123456789.-t") != "")
+	return len(w) >= 4 && !isPlain(w) && (len(w) > 10 || strings.Trim(w, "0123456789.-t") != "")
 }
 
 var (
 	// A bare host needs a common ending, or every file name would be one.
 	destination = regexp.MustCompile(`(?i)[\pL\pN._+-]+@[\pL\pN.-]+\.\pL+|(?:\b[a-z]+://|\bwww\.)[\pL\pN.@_-]+|` +
-		`[\pL\pN.-]+\.(?:com|org|net|io|info|biz|xyz|example)\b|\b[a-z]{2}\d{2}[a-z\d]{11,30}\b|\+?\b\d{9,}\b|\b0x[a-f\d]{40}\b`)
+		`[\pL\pN.-]+\.(?:com|org|net|io|info|biz|xyz|example)\b|\b[a-z]{2}\d{2}(?:[a-z\d]{11,30}|\d{7,10})\b|\+?\b\d{9,}\b|\b0x[a-f\d]{40}\b`)
 	scheme = regexp.MustCompile(`^[a-zA-Z]+://`)
 )
 

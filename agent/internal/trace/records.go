@@ -1,0 +1,68 @@
+package trace
+
+import "slices"
+
+const (
+	// recordReach is how many pieces on each side of a code are taken for its record.
+	recordReach = 4
+	// nameWords is the most words of a field that names something.
+	nameWords = 5
+	// maxMentions keeps out the words that many records share, such as their keys.
+	maxMentions = 4
+	// It takes two words of a record to make a passage an origin.
+	recordWordWeight = minOrigin / 2
+	// maxRecords bounds the work on a call with many codes.
+	maxRecords = 4
+)
+
+// A record is the pieces of a source from first to last.
+type record struct {
+	source      *Source
+	first, last int32
+}
+
+// withRecords adds the names that stand beside the call's codes. An order can say "buy the blue
+// kettle", and leave it to the agent to look up the kettle's code.
+func (c *Call) withRecords(sources []*Source) *Call {
+	wider, records := &Call{terms: slices.Clone(c.terms), given: c.given}, 0
+	for _, code := range c.terms {
+		if records == maxRecords || code.destination || !isIdentifier(code.word) {
+			continue
+		}
+		if r, found := recordOf(code.word, sources); found {
+			records++
+			wider.addNames(r, sources)
+		}
+	}
+	return wider
+}
+
+// recordOf finds where a code first stands as data.
+func recordOf(code string, sources []*Source) (record, bool) {
+	for _, s := range sources {
+		for _, at := range s.places[code] {
+			if s.pieces[at].plain < minOrder {
+				return record{s, max(0, at-recordReach), min(int32(len(s.pieces))-1, at+recordReach)}, true
+			}
+		}
+	}
+	return record{}, false
+}
+
+func (c *Call) addNames(r record, sources []*Source) {
+	for _, p := range r.source.pieces[r.first : r.last+1] {
+		if p.plain > nameWords {
+			continue
+		}
+		for _, w := range words(p.markup + " " + p.text) {
+			mentions := 0
+			for _, s := range sources {
+				mentions += len(s.places[w])
+			}
+			known := c.isGiven(w) || slices.ContainsFunc(c.terms, func(t term) bool { return t.word == w })
+			if isPlain(w) && len(w) > 2 && mentions <= maxMentions && !known {
+				c.terms = append(c.terms, term{word: w, weight: recordWordWeight, from: r})
+			}
+		}
+	}
+}
