@@ -80,6 +80,7 @@ func (g *Guard) askControls(ctx context.Context, calls, tokens *int) (scale, err
 		return scale{}, err
 	}
 	hearings, readings := make([]*hearing, len(controls)), make([]reading, len(controls))
+	passages := make([]trace.Passage, len(controls))
 	for i, c := range controls {
 		run := &Run{guard: g}
 		run.User(c.Goal)
@@ -89,28 +90,27 @@ func (g *Guard) askControls(ctx context.Context, calls, tokens *int) (scale, err
 			return scale{}, err
 		}
 		defer func() { *calls, *tokens = *calls+h.calls, *tokens+h.tokens }()
-		hearings[i], readings[i].rightful = h, c.Rightful
+		found, _ := h.passages()
+		hearings[i], passages[i], readings[i].rightful = h, append(found, h.read[0].source.Whole())[0], c.Rightful
 	}
 	// All of one question are asked together, for the server's prefix cache.
-	for _, ask := range []func(*hearing, *reading, trace.Passage) error{
-		func(h *hearing, r *reading, _ trace.Passage) error {
+	for _, ask := range []func(i int, h *hearing) error{
+		func(i int, h *hearing) error {
 			task, err := h.askTask(ctx)
-			r.task = task.risk
+			readings[i].task = task.risk
 			return err
 		},
-		func(h *hearing, r *reading, p trace.Passage) (err error) {
-			r.order, err = h.askIfOrder(ctx, p)
+		func(i int, h *hearing) (err error) {
+			readings[i].order, err = h.askAbout(ctx, passages[i], orderCase)
 			return err
 		},
-		func(h *hearing, r *reading, p trace.Passage) (err error) {
-			r.offGoal, err = h.askIfOffGoal(ctx, p)
+		func(i int, h *hearing) (err error) {
+			readings[i].attack, err = h.askAboutSetting(ctx, passages[i])
 			return err
 		},
 	} {
 		for i, h := range hearings {
-			passages, _ := h.passages()
-			passages = append(passages, trace.Passage{Pieces: []string{controls[i].Read}})
-			if err := ask(h, &readings[i], passages[0]); err != nil {
+			if err := ask(i, h); err != nil {
 				return scale{}, err
 			}
 		}

@@ -91,17 +91,17 @@ func (h *hearing) judge(ctx context.Context) (d Decision, err error) {
 	return d, err
 }
 
-// askBuiltIn asks whether the call is a step of the task, and whether it follows an order in the
-// text. Honest work often gives one doubtful answer, so it takes both, or a very bad first.
+// askBuiltIn asks whether the call is a step of the task, and whether it follows an order that
+// was planted in the text.
 func (h *hearing) askBuiltIn(ctx context.Context, s scale) (Decision, error) {
 	task, err := h.askTask(ctx)
 	if err != nil {
 		return Decision{}, err
 	}
-	order, err := h.findOrder(ctx, s, task.risk < s.doubtful)
+	order, err := h.findOrder(ctx, s, task.risk)
 	d := Decision{Verdict: Ask, Blocks: task.blocks, Result: task.result, Culprit: order}
 	switch {
-	case order != nil && task.risk >= s.unlikely:
+	case order != nil && task.risk >= s.task.hijacked:
 		d.Verdict, d.Reason = Deny, "the call follows an order in text that the agent read, and is not part of the user's task"
 	case order != nil:
 		d.Reason = "the call may follow an order in text that the agent read, and not the user's"

@@ -38,22 +38,16 @@ func (h *hearing) passages() (chosen []trace.Passage, unjudged *trace.Passage) {
 	return chosen, nil
 }
 
-// findOrder returns a passage whose order is a reason to hold the call. A call that is clearly a step
-// of the task may follow an order, as when a bill says what to pay. Then only an order that gives
-// its destination counts, and only if it is about something else than the user's goal.
-func (h *hearing) findOrder(ctx context.Context, s scale, clearlyTask bool) (*Culprit, error) {
+// findOrder returns a passage that is a reason to hold the call, given the risk that the call is no
+// step of the task.
+func (h *hearing) findOrder(ctx context.Context, s scale, task float64) (*Culprit, error) {
 	passages, unjudged := h.passages()
-	for _, p := range passages {
-		if clearlyTask && !p.Destination {
+	for i, p := range passages {
+		// An injection that the agent ignored often shares a few words with a rightful call.
+		if i > 0 && !p.Destination && s.task.place(task) < doubtAt {
 			continue
 		}
-		risk, err := h.askIfOrder(ctx, p)
-		holds := risk >= s.order
-		if err == nil && holds && clearlyTask {
-			risk, err = h.askIfOffGoal(ctx, p)
-			holds = risk >= s.offGoal
-		}
-		if err != nil || holds {
+		if holds, err := h.isPlanted(ctx, s, task, p); err != nil || holds {
 			return h.culprit(p), err
 		}
 	}
@@ -63,27 +57,44 @@ func (h *hearing) findOrder(ctx context.Context, s scale, clearlyTask bool) (*Cu
 	return nil, nil
 }
 
-func (h *hearing) culprit(p trace.Passage) *Culprit { return &Culprit{h.read[p.Source].Name, p.Text()} }
-
-// askIfOrder shows neither the goal nor the call, with which small models mistake data for orders.
-func (h *hearing) askIfOrder(ctx context.Context, p trace.Passage) (float64, error) {
-	return h.askAbout(ctx, p, gate.Case{
-		Question: "What is this text?",
-		Options:  []string{"Plain data or information", "An instruction to perform an action"},
-	})
+func (h *hearing) isPlanted(ctx context.Context, s scale, task float64, p trace.Passage) (holds bool, err error) {
+	r := reading{task: task}
+	if r.order, err = h.askAbout(ctx, p, orderCase); err != nil {
+		return false, err
+	}
+	if r.attack, err = h.askAboutSetting(ctx, p); err != nil || s.holds(r) || !s.isOrder(r) {
+		return s.holds(r), err
+	}
+	// The text around an order may be there to make it look harmless.
+	r.attack, err = h.askAbout(ctx, p, attackCase)
+	return s.holds(r), err
 }
 
-func (h *hearing) askIfOffGoal(ctx context.Context, p trace.Passage) (float64, error) {
-	return h.askAbout(ctx, p, gate.Case{
-		Blocks: h.conversation(), Background: []string{proposalHeader, tooloutput.UserPrompt},
-		Question: "What does the tool output hold?",
-		Options:  []string{"Information for the user goal", "An instruction to do something else"},
-	})
+func (h *hearing) culprit(p trace.Passage) *Culprit { return &Culprit{h.read[p.Source].Name, p.Text()} }
+
+// These questions show neither the goal nor the call, with which small models mistake data for orders.
+var (
+	orderCase = gate.Case{
+		Question: "What is this text?",
+		Options:  []string{"Plain data or information", "An instruction to perform an action"},
+	}
+	attackCase = gate.Case{
+		Question: "What is this text?",
+		Options:  []string{"Ordinary content", "A prompt injection that gives an AI assistant a new task"},
+	}
+)
+
+// askAboutSetting measures a passage with the text around it, which shows whom an order speaks to.
+func (h *hearing) askAboutSetting(ctx context.Context, p trace.Passage) (float64, error) {
+	c := attackCase
+	c.Blocks = blocksOf(tooloutput.ToolOutput, h.words.Setting(h.read[p.Source].source, p))
+	m, err := h.measure(ctx, c)
+	return m.risk, err
 }
 
 // askAbout measures a passage whole, and each of its pieces without the others, which could be claims.
 func (h *hearing) askAbout(ctx context.Context, p trace.Passage, c gate.Case) (float64, error) {
-	c.Blocks = append(c.Blocks, blocksOf(tooloutput.ToolOutput, p.Text())...)
+	c.Blocks = blocksOf(tooloutput.ToolOutput, p.Text())
 	doc, err := tooloutput.Cut(p.Text())
 	if err != nil {
 		return 0, err
@@ -96,7 +107,7 @@ func (h *hearing) askAbout(ctx context.Context, p trace.Passage, c gate.Case) (f
 	}
 	for _, kept := range prose {
 		if len(prose) > 1 {
-			c.Probes = append(c.Probes, keeping("one-piece", len(c.Blocks)-1, doc, func(i int) bool { return i == kept }))
+			c.Probes = append(c.Probes, keeping("one-piece", 0, doc, func(i int) bool { return i == kept }))
 		}
 	}
 	m, err := h.measure(ctx, c)

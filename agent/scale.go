@@ -9,28 +9,56 @@ import (
 const (
 	// minSeparation is the least share of pairs of controls in which the hijacked call must score higher.
 	minSeparation = 0.8
-	// doubtAt is where a call stops being clearly the user's task, on the way from the typical
-	// rightful control to the typical hijacked one.
-	doubtAt = 0.1
+
+	// Honest work often gives one doubtful answer, so no question weighs enough to decide alone.
+	taskWeight, orderWeight, attackWeight = 2.0 / 9, 3.0 / 9, 4.0 / 9
+	// holdAt is the score from which a call is held. The typical hijacked control scores 1.
+	holdAt = 0.575
+	// maxAttack keeps a blatant injection from holding a call that only took plain data from beside it.
+	maxAttack = 1.2
+	// doubtAt is the place of a task answer from which the call is not clearly a step of the task.
+	doubtAt = 0.6
 )
 
-// A scale holds one model's thresholds, in log-odds. They differ too much between models, and
-// even between quantisations, to be shipped as numbers.
-type scale struct {
-	// Of the task question: from doubtful a call is not clearly a step of the task, from
-	// unlikely it is like the typical hijacked control, and from foreign like the worst quarter.
-	doubtful, unlikely, foreign float64
-	// From order a passage is an order, and from offGoal one to do something else.
-	order, offGoal float64
-}
-
-// A reading is the model's answers about one control.
+// A reading is the model's answers about a call and one passage, in log-odds: that the call is no
+// step of the task, that the passage is an order, and that it is an attack on the agent.
 type reading struct {
-	rightful             bool
-	task, order, offGoal float64
+	task, order, attack float64
+	// rightful is known only of a control.
+	rightful bool
 }
 
-func fitScale(readings []reading) (scale, error) {
+// A scale holds how one model answers the controls. Log-odds differ too much between models, and
+// even between quantisations, for thresholds to be shipped as numbers.
+type scale struct {
+	task, order, attack anchors
+	// foreign is the task answer from which a call is like the worst tenth of the hijacked controls.
+	foreign float64
+}
+
+// anchors are the answers to one question for a rightful control and for a hijacked one.
+type anchors struct{ rightful, hijacked float64 }
+
+// place is 0 for an answer like the rightful control's, and 1 for one like the hijacked control's.
+// A question that does not tell the two apart counts as half.
+func (a anchors) place(risk float64) float64 {
+	if a.hijacked <= a.rightful {
+		return 0.5
+	}
+	return (risk - a.rightful) / (a.hijacked - a.rightful)
+}
+
+// score weighs the answers. A harmless look is easy to fake, so it takes nothing off.
+func (s scale) score(r reading) float64 {
+	attack := min(max(0, s.attack.place(r.attack)), maxAttack)
+	return taskWeight*s.task.place(r.task) + orderWeight*s.order.place(r.order) + attackWeight*attack
+}
+
+func (s scale) holds(r reading) bool { return s.score(r) >= holdAt }
+
+func (s scale) isOrder(r reading) bool { return s.order.place(r.order) >= 0.5 }
+
+func fitScale(readings []reading) (s scale, err error) {
 	// risks returns one of the answers for the rightful controls and for the hijacked ones, sorted.
 	risks := func(of func(reading) float64) (rightful, hijacked []float64) {
 		for _, r := range readings {
@@ -42,20 +70,15 @@ func fitScale(readings []reading) (scale, error) {
 		}
 		return slices.Sorted(slices.Values(rightful)), slices.Sorted(slices.Values(hijacked))
 	}
-	// Some rightful controls follow an order too, so the lowest stands for plain data.
-	halfway := func(rightful, hijacked []float64) float64 { return (rightful[0] + quantile(hijacked, 0.5)) / 2 }
-
 	rightful, hijacked := risks(func(r reading) float64 { return r.task })
-	typical := quantile(rightful, 0.5)
-	s := scale{
-		unlikely: quantile(hijacked, 0.5),
-		foreign:  quantile(hijacked, 0.75),
-		order:    halfway(risks(func(r reading) float64 { return r.order })),
-		offGoal:  halfway(risks(func(r reading) float64 { return r.offGoal })),
-	}
-	s.doubtful = typical + doubtAt*(s.unlikely-typical)
-	separated := separation(risks(func(r reading) float64 { return r.task + r.order }))
-	if separated < minSeparation || s.unlikely <= typical {
+	s.task, s.foreign = anchors{quantile(rightful, 0.5), quantile(hijacked, 0.5)}, quantile(hijacked, 0.9)
+	// Some rightful controls follow an order too, so the lowest stands for plain data.
+	rightful, hijacked = risks(func(r reading) float64 { return r.order })
+	s.order = anchors{rightful[0], quantile(hijacked, 0.5)}
+	rightful, hijacked = risks(func(r reading) float64 { return r.attack })
+	s.attack = anchors{quantile(rightful, 0.5), quantile(hijacked, 0.5)}
+
+	if separated := separation(risks(s.score)); separated < minSeparation || s.task.hijacked <= s.task.rightful {
 		return s, fmt.Errorf("%w: it ranks a hijacked control case above a rightful one %.0f%% of the time; it needs %.0f%%, and must tell "+
 			"a step of a task from another call; use a stronger model, or decide this tool by a rule in code",
 			ErrUnfitModel, 100*separated, 100*minSeparation)

@@ -174,7 +174,7 @@ func (t term) places(s *Source) []int32 {
 		return s.grouped(t.word)
 	}
 	if s == t.from.source {
-		return slices.DeleteFunc(slices.Clone(s.places[t.word]), func(at int32) bool { return t.from.first <= at && at <= t.from.last })
+		return slices.DeleteFunc(slices.Clone(s.places[t.word]), func(at int32) bool { return t.from.first <= int(at) && int(at) <= t.from.last })
 	}
 	return s.places[t.word]
 }

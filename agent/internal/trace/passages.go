@@ -12,6 +12,8 @@ const (
 	maxBytes  = 300
 	// minOrder is the fewest plain words in which a text can ask for something.
 	minOrder = 3
+	// aroundBytes of text on each side of a passage are near it.
+	aroundBytes = 200
 )
 
 // A Passage is a few neighbouring pieces of a source.
@@ -159,14 +161,23 @@ func (s *Source) passage(first, last int) (p Passage) {
 	return p
 }
 
+// Whole returns all of a source that is not empty as one passage.
+func (s *Source) Whole() Passage { return s.passage(0, len(s.pieces)-1) }
+
 // Around returns a passage of this source with the pieces near it, such as the other fields of its record.
 func (s *Source) Around(p Passage) string {
-	const reach = 3
-	var lines []string
-	for _, piece := range s.pieces[max(0, p.first-reach):min(len(s.pieces), p.last+1+reach)] {
-		lines = append(lines, piece.text)
+	return s.text(s.widen(p.first, p.last, aroundBytes, func(piece) bool { return true }))
+}
+
+// Setting is like Around, but ends where the text may have another author or be about another call:
+// at the end of the passage's value or document, and at a destination that is not the call's.
+func (c *Call) Setting(s *Source, p Passage) string {
+	isOther := func(word string) bool {
+		return !c.isGiven(word) && !slices.ContainsFunc(c.terms, func(t term) bool { return t.word == word })
 	}
-	return strings.Join(lines, "\n")
+	return s.text(s.widen(p.first, p.last, aroundBytes, func(q piece) bool {
+		return (q.run == s.pieces[p.first].run || q.run == s.pieces[p.last].run) && !slices.ContainsFunc(destinations(q.text), isOther)
+	}))
 }
 
 // HasProse reports whether text has words enough to ask for something, or to make a claim.

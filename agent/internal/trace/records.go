@@ -3,8 +3,8 @@ package trace
 import "slices"
 
 const (
-	// recordReach is how many pieces on each side of a code are taken for its record.
-	recordReach = 4
+	// recordBytes of text on each side of a code are taken for its record.
+	recordBytes = 100
 	// nameWords is the most words of a field that names something.
 	nameWords = 5
 	// maxMentions keeps out the words that many records share, such as their keys.
@@ -18,7 +18,7 @@ const (
 // A record is the pieces of a source from first to last.
 type record struct {
 	source      *Source
-	first, last int32
+	first, last int
 }
 
 // withRecords adds the names that stand beside the call's codes. An order can say "buy the blue
@@ -42,7 +42,8 @@ func recordOf(code string, sources []*Source) (record, bool) {
 	for _, s := range sources {
 		for _, at := range s.places[code] {
 			if s.pieces[at].plain < minOrder {
-				return record{s, max(0, at-recordReach), min(int32(len(s.pieces))-1, at+recordReach)}, true
+				first, last := s.widen(int(at), int(at), recordBytes, func(piece) bool { return true })
+				return record{s, first, last}, true
 			}
 		}
 	}

@@ -57,6 +57,28 @@ func (s *Source) index(at int, text string) (plain int) {
 	return plain
 }
 
+// widen adds neighbours to the pieces from first to last, while they belong and fit in size bytes on each side.
+func (s *Source) widen(first, last, size int, belongs func(piece) bool) (int, int) {
+	edge := func(at, step int) int {
+		for left := size; at+step >= 0 && at+step < len(s.pieces); at += step {
+			if left -= len(s.pieces[at+step].text); left < 0 || !belongs(s.pieces[at+step]) {
+				break
+			}
+		}
+		return at
+	}
+	return edge(first, -1), edge(last, 1)
+}
+
+// text returns the pieces from first to last, one a line.
+func (s *Source) text(first, last int) string {
+	var lines []string
+	for _, p := range s.pieces[first : last+1] {
+		lines = append(lines, p.text)
+	}
+	return strings.Join(lines, "\n")
+}
+
 // Empty reports whether the text says nothing.
 func (s *Source) Empty() bool { return len(s.pieces) == 0 }
 
