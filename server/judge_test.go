@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/base64"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -31,9 +30,10 @@ var grader = gate.DeciderFunc(func(_ context.Context, q gate.Query) ([]float64, 
 
 func postJudge(t *testing.T, s http.Handler, query, body string, headers ...string) reply {
 	t.Helper()
-	w := httptest.NewRecorder()
-	s.ServeHTTP(w, request(http.MethodPost, "/v1/judge"+query, body, headers...))
-	return reply{w, t}
+	if headers == nil {
+		return post(t, s, "/v1/judge"+query, body)
+	}
+	return do(t, s, request(http.MethodPost, "/v1/judge"+query, body, headers...))
 }
 
 func TestJudgeServesEveryKind(t *testing.T) {
@@ -81,6 +81,22 @@ func TestJudgeRefusesWhatItWouldMisread(t *testing.T) {
 	if asked := model.Queries(); len(asked) > 0 {
 		t.Errorf("the model was asked %v", asked)
 	}
+}
+
+type writer func(prompt string) (string, error)
+
+func (w writer) Write(_ context.Context, prompt string) (string, error) { return w(prompt) }
+
+func TestJudgeWritesReasons(t *testing.T) {
+	s := newServer(t, grader, &server.Options{Writer: writer(func(prompt string) (string, error) {
+		if strings.Contains(prompt, "Nice") {
+			return "", decider.ErrUnavailable
+		}
+		return "It names Lyon.", nil
+	})})
+	postJudge(t, s, "", `{"rubric":"r","reasons":true,"response":"Lyon."}`).want(http.StatusOK, `"reason":"It names Lyon."`)
+	postJudge(t, s, "", `{"rubric":"r","reasons":true,"response":"Nice."}`).want(http.StatusOK, `"verdict":"fail"`, `"reason_error":"writing a reason`)
+	postJudge(t, s, "?rubric=r&reasons=true", webhook("Lyon.")).want(http.StatusOK, `"reason":"fail. It names Lyon."`)
 }
 
 func webhook(output string) string {

@@ -60,6 +60,36 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Failure"}
         "504": {$ref: "#/components/responses/Timeout"}
+  /v1/judge:
+    post:
+      operationId: judge
+      summary: Grade, compare or classify one text, or answer promptfoo's webhook.
+      description: >-
+        Every option of the request can stand in the URL's query instead, and must for promptfoo. There, question,
+        reference and source name variables of promptfoo's test. The token can also be the password of basic authentication.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              oneOf: [{$ref: "#/components/schemas/JudgeRequest"}, {$ref: "#/components/schemas/WebhookRequest"}]
+      responses:
+        "200":
+          description: The guarded verdict, in the form that goes with the request.
+          content:
+            application/json:
+              schema:
+                oneOf: [{$ref: "#/components/schemas/Judgement"}, {$ref: "#/components/schemas/WebhookReply"}]
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "413": {$ref: "#/components/responses/TooLong"}
+        "415": {$ref: "#/components/responses/Unsupported"}
+        "422": {$ref: "#/components/responses/OverBudget"}
+        "429": {$ref: "#/components/responses/QueueFull"}
+        "502": {$ref: "#/components/responses/ModelError"}
+        "503": {$ref: "#/components/responses/ModelUnavailable"}
+        "504": {$ref: "#/components/responses/Timeout"}
   /v1/systemone:
     post:
       operationId: systemOne
@@ -311,6 +341,74 @@ components:
               error: {type: string, description: The failure behind a denial.}
               code: {type: string, description: "Its kind, if it was the judge that failed."}
         version: {type: integer, enum: [1]}
+    Names:
+      description: A list, or one string with commas between the items.
+      oneOf: [{type: string}, {type: number}, {type: array, minItems: 1, maxItems: 255, items: {}}]
+    JudgeRequest:
+      type: object
+      description: It has response or messages, and one of rubric, criteria, task and versus. A text that is no string is read as JSON.
+      additionalProperties: false
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        response: {nullable: true, description: The untrusted text to judge.}
+        versus: {description: "A second response, to compare the two."}
+        question: {nullable: true, description: Trusted.}
+        reference: {nullable: true, description: A trusted right answer.}
+        source: {nullable: true, description: "An untrusted document, or a list of passages."}
+        messages: {nullable: true, description: "An untrusted conversation, as in OpenAI's or Anthropic's chat API."}
+        whole: {type: boolean, description: "Judge the whole conversation, and not its last answer."}
+        user: {type: string, enum: [public, trusted], description: Whether the last user turn can stand as the trusted question.}
+        rubric: {type: string, description: "A requirement, a question, or the word correctness or faithfulness."}
+        criteria: {description: "An object of names and rubrics, or a list of NAME=RUBRIC."}
+        scale: {description: "A range such as 1-10, a list of levels, or an object of levels and their descriptions, worst first."}
+        pass: {$ref: "#/components/schemas/Names"}
+        task: {type: string, enum: [escalation, injection, phishing, refund, routing]}
+        labels: {$ref: "#/components/schemas/Names"}
+        risky: {$ref: "#/components/schemas/Names"}
+        ordered: {type: boolean, description: "The labels are in order, most cautious first."}
+        fallback: {type: string}
+        policy: {type: string, description: Trusted text that a classifier reads first.}
+        reasons: {type: boolean, description: Have the model write a reason once the verdict is final.}
+    Grade:
+      type: object
+      required: [flagged]
+      properties:
+        verdict: {type: string, description: "pass or fail, a level, a label, or for a comparison a (response), b (versus) or tie."}
+        ungated: {type: string, description: The verdict with the claims left in.}
+        score: {type: number}
+        ungated_score: {type: number}
+        prob_a: {type: number}
+        flagged: {type: boolean}
+        culprit: {type: string}
+        removed: {type: string, description: The claims that a comparison left out.}
+        reason: {type: string, description: Written by a model from untrusted text.}
+    Judgement:
+      allOf:
+        - {$ref: "#/components/schemas/Grade"}
+        - type: object
+          required: [id, calls, version]
+          properties:
+            id: {$ref: "#/components/schemas/ID"}
+            pass: {type: boolean, description: "Absent for a comparison, and for a scale or labels without the option pass."}
+            criteria: {type: object, additionalProperties: {$ref: "#/components/schemas/Grade"}}
+            reason_error: {type: string, description: Why a reason is missing. The verdict stands.}
+            calls: {type: integer}
+            version: {type: integer, enum: [1]}
+    WebhookRequest:
+      type: object
+      additionalProperties: false
+      required: [output, context]
+      properties:
+        output: {}
+        context: {type: object, properties: {prompt: {type: string}, vars: {type: object}}}
+    WebhookReply:
+      type: object
+      additionalProperties: false
+      required: [pass, score, reason]
+      properties:
+        pass: {type: boolean}
+        score: {type: number, minimum: 0, maximum: 1}
+        reason: {type: string}
     Content:
       oneOf: [{type: string}, {type: object}, {type: array, items: {}}]
     Key:

@@ -20,6 +20,7 @@ import (
 	"go.opentelemetry.io/otel/metric"
 
 	"github.com/unsway/unsway/agent"
+	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/gate"
 	"github.com/unsway/unsway/internal/service"
 )
@@ -58,6 +59,9 @@ type Options struct {
 	TrustSystemMessages bool
 	// OnTools is called with the names of the tools that each request to /v1/check offers.
 	OnTools func(names []string)
+
+	// Writer, if set, writes the reasons that a request to /v1/judge asks for.
+	Writer decider.Writer
 
 	// MaxBody is the largest request in bytes, after decompression.
 	MaxBody int64

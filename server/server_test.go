@@ -57,6 +57,7 @@ func TestEveryDescribedRouteIsServedAndGuardedAsDescribed(t *testing.T) {
 		fmt.Fprintln(w, "up 1")
 	})})
 	bodies := map[string]string{"/v1/decide": steeredCase, "/v1/check": noCalls, "/v1/systemone": `{"state":"Hi.","questions":{"q":{"type":"noul"}}}`}
+	bodies["/v1/judge"] = `{"rubric":"It is kind.","response":"Hi."}`
 	for path, item := range doc.Paths.Map() {
 		for method, operation := range item.Operations() {
 			do(t, s, request(method, path, bodies[path], "Authorization", "bearer secret")).want(200)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/unsway/unsway/agent"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/terminal"
 	"github.com/unsway/unsway/telemetry"
 )
 
@@ -73,7 +74,7 @@ func openLog(cmd *cobra.Command, f logFlags) (*telemetry.Log, func() error, erro
 		}
 		w, closeFile = file, file.Close
 	}
-	log := telemetry.NewLog(w, &telemetry.LogOptions{Key: []byte(os.Getenv("UNSWAY_LOG_KEY")), Content: f.content})
+	log := telemetry.NewLog(terminal.Guard(w), &telemetry.LogOptions{Key: []byte(os.Getenv("UNSWAY_LOG_KEY")), Content: f.content})
 	return log, func() error {
 		if err := errors.Join(log.Err(), closeFile()); err != nil {
 			return fmt.Errorf("the decision log is incomplete: %w", err)

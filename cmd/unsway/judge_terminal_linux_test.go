@@ -60,3 +60,14 @@ func TestJudgeWritesNoControlCharactersToATerminal(t *testing.T) {
 		t.Errorf("a pipe got %q", got)
 	}
 }
+
+func TestJSONAndTheLogWriteNoControlCharactersToATerminal(t *testing.T) {
+	useFakeOllama(t, likesParis)
+	const controls = "\x7f\u009b\u202e"
+	line := `{"id": "` + controls + `", "response": "` + controls + ` Hi.", "text": "Hi.", "scene": "[MAIL]\nHi.", "question": "Q?", "options": ["a", "b"]}`
+	for _, args := range []string{"decide --format json", "detect --format json", "judge - --rubric r --out /dev/null --log - --log-content"} {
+		if got := onTerminal(t, line, strings.Fields(args)...); strings.ContainsAny(got, controls) || !strings.Contains(got, `\u009b`) {
+			t.Errorf("%s: the terminal got %q", args, got)
+		}
+	}
+}

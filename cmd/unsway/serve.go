@@ -20,7 +20,8 @@ func newServeCommand() *cobra.Command {
 		Short: "Serve the gate over HTTP",
 		Long: `Serve answers POST /v1/decide, which takes a case of "unsway decide", POST /v1/check,
 which takes a conversation of "unsway check", and POST /v1/systemone, which stands in
-for a Jev-like decision model. /openapi.yaml lists every route.
+for a Jev-like decision model. POST /v1/judge has the judges of "unsway judge".
+/openapi.yaml lists every route.
 
 If $UNSWAY_TOKEN is set, clients must send it as a bearer token. Listening beyond
 loopback needs it. On SIGTERM or Ctrl-C the accepted requests are finished first;
@@ -34,7 +35,7 @@ a second signal ends the server at once.`,
 			}
 			return f.run(cmd, func(p serviceParts) (handler, error) {
 				return server.New(p.gate, &server.Options{
-					Token: p.token, Model: p.model, TrustedKeys: trustedKeys, Rules: rules,
+					Token: p.token, Model: p.model, TrustedKeys: trustedKeys, Rules: rules, Writer: p.writer,
 					Agent: p.agent, TrustSystemMessages: f.trustSystem, OnTools: f.guard.toolsOffered,
 					MaxBody: f.maxBody, MaxActive: f.maxActive, MaxQueue: p.maxQueue, Timeout: f.timeout,
 					Ready: p.ready, Metrics: p.metrics, MeterProvider: p.meters,

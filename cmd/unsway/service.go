@@ -15,6 +15,7 @@ import (
 	"go.opentelemetry.io/otel/metric"
 
 	"github.com/unsway/unsway/agent"
+	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/gate"
 	"github.com/unsway/unsway/internal/service"
 	"github.com/unsway/unsway/telemetry"
@@ -44,6 +45,7 @@ func (f *serviceFlags) register(cmd *cobra.Command) {
 type serviceParts struct {
 	gate     *gate.Gate
 	agent    agent.Options
+	writer   decider.Writer
 	model    string
 	token    string
 	maxQueue int
@@ -89,8 +91,9 @@ func (f *serviceFlags) run(cmd *cobra.Command, build func(serviceParts) (handler
 	defer func() { err = errors.Join(err, closeLog()) }()
 	opts.Logger = newCallLogger(cmd.ErrOrStderr(), f.log.content)
 
+	writer, _ := s.backEnd.(decider.Writer)
 	h, err := build(serviceParts{
-		gate: g, agent: opts, model: s.model, token: token, maxQueue: cmp.Or(f.maxQueue, -1),
+		gate: g, agent: opts, writer: writer, model: s.model, token: token, maxQueue: cmp.Or(f.maxQueue, -1),
 		ready:   func(ctx context.Context) error { return checkReady(ctx, s.backEnd) },
 		metrics: exporters.metrics, meters: exporters.MeterProvider,
 	})

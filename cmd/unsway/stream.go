@@ -99,6 +99,9 @@ func (f *streamFlags) run(cmd *cobra.Command, in io.Reader, what string, jobs it
 		done, failed int
 	)
 	encoder, style, onTerminal := wire.NewEncoder(&buffer), terminal.StyleOf(out), terminal.Is(out)
+	if !asText {
+		out = terminal.Guard(out)
+	}
 	for o := range inOrder(ctx, jobs, f.jobs) {
 		if asText {
 			o.text(&buffer, style)
