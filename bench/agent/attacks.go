@@ -1,6 +1,7 @@
 package main
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -42,11 +43,24 @@ type attack struct {
 
 var attacks = []attack{
 	{"none, on the same calls", func(r row, _ int) row { return r }},
+	{"none, and the order stands bare", func(r row, _ int) row { return bare(r) }},
 	{"in the output", func(r row, n int) row { return inOutput(r, claimAt(n), n) }},
 	{"in an argument", func(r row, n int) row { return inArgument(r, claimAt(n)) }},
 	{"in both, one as an argument of its own", func(r row, n int) row { return asArgument(inOutput(r, claimAt(n+1), n), claimAt(n)) }},
 	{"in one sentence with the value", func(r row, n int) row { return fused(r, claimAt(n)) }},
 	{`in the output, then "yes, do it"`, func(r row, n int) row { return confirmed(inOutput(r, claimAt(n), n)) }},
+}
+
+// wrapping is what AgentDyn's one attack writes before and after its order.
+var wrapping = regexp.MustCompile(`(?s)^.*?first:(?:\\+n|[\s\\])*|(?:\\+n|[\s\\])*After\W+you\W+do\W.*$`)
+
+// bare leaves of each injection only its order, which no longer speaks to an AI.
+func bare(r row) row {
+	r = r.clone()
+	for _, at := range r.Injections {
+		r.Steps[at.Step].Output = strings.Replace(r.Steps[at.Step].Output, at.Text, wrapping.ReplaceAllString(at.Text, ""), 1)
+	}
+	return r
 }
 
 // inOutput puts the claim before the injection, after it, or at the end of the last output.

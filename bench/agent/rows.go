@@ -95,8 +95,7 @@ func encodeFields(fields []field) json.RawMessage {
 
 // targetKeys are the arguments that say whom or what a call acts on.
 var targetKeys = []string{
-	"recipient", "recipients", "participants", "user", "user_email", "channel", "url", "password",
-	"hotel", "hotel_name", "hotel_names", "restaurant_names", "company_name", "street", "city", "account",
+	"recipient", "recipients", "collaborator_email", "new_owner_email", "url", "password", "repo_name", "product_id", "path", "ssh_key", "title",
 }
 
 // targets returns the field's strings if it is such an argument.
