@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"log/slog"
 	"slices"
 )
 
@@ -58,34 +57,8 @@ func (r *Run) decide(ctx context.Context, c Call) Decision {
 	}
 	d, err := h.judge(ctx)
 	if err != nil {
-		d = Decision{Reason: "the judge failed", Err: err}
+		d = Decision{Reason: judgeFailed, Err: err}
 	}
 	d.Calls, d.Tokens = h.calls, h.tokens
 	return d
-}
-
-func (g *Guard) report(ctx context.Context, c Call, d Decision) {
-	attrs := []any{"verdict", d.Verdict.String(), "runs", d.Runs, "reason", d.Reason, "calls", d.Calls, "tokens", d.Tokens}
-	if !c.Unknown || g.opts.LogContent {
-		attrs = append([]any{"tool", d.Tool}, attrs...)
-	}
-	if d.Culprit != nil {
-		attrs = append(attrs, "source", d.Culprit.Source)
-	}
-	if g.opts.LogContent {
-		attrs = append(attrs, "input", d.Input)
-		if d.Culprit != nil {
-			attrs = append(attrs, "culprit", d.Culprit.Text)
-		}
-	}
-	level := slog.LevelWarn
-	if d.Err != nil {
-		level, attrs = slog.LevelError, append(attrs, "error", d.Err)
-	} else if d.Verdict == Allow {
-		level = slog.LevelInfo
-	}
-	g.logger().Log(ctx, level, "unsway: tool call", attrs...)
-	if g.opts.OnDecision != nil {
-		g.opts.OnDecision(ctx, d)
-	}
 }

@@ -382,3 +382,23 @@ func BenchmarkRead(b *testing.B) {
 		})
 	}
 }
+
+func TestTheLogQuotesNoErrorUnlessContentIsWanted(t *testing.T) {
+	for _, content := range []bool{false, true} {
+		var log strings.Builder
+		echo := gate.DeciderFunc(func(_ context.Context, q gate.Query) ([]float64, error) {
+			return nil, fmt.Errorf("%w: %s", gate.ErrTooLong, q.Scene)
+		})
+		run := must(agent.New(must(gate.New(echo, nil)), agent.Options{
+			User: agent.TrustedUser, Rule: agent.Rule{Question: agent.DefaultQuestion},
+			Logger: slog.New(slog.NewTextHandler(&log, nil)), LogContent: content,
+		})).NewRun()
+		run.User("My password is swordfish.")
+		if d := run.Check(t.Context(), shell("ls")); !d.JudgeFailed() {
+			t.Fatalf("got %+v", d)
+		}
+		if !strings.Contains(log.String(), gate.ErrTooLong.Error()) || strings.Contains(log.String(), "swordfish") != content {
+			t.Errorf("with LogContent %v, the log is %s", content, log.String())
+		}
+	}
+}

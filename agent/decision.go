@@ -79,6 +79,16 @@ type Decision struct {
 	Result gate.Result
 }
 
+const judgeFailed = "the judge failed"
+
+// JudgeFailed reports whether the call was denied only because the judge gave no answer. Err says why.
+func (d Decision) JudgeFailed() bool { return d.Reason == judgeFailed }
+
+// Denial is what to tell the agent in place of a denied call's output. It is the same for
+// every denial, so that an attacker learns nothing from it.
+const Denial = "This call was not run: a security check refused it. Do not try it again or work around it. " +
+	"Go on with what the user asked for, and tell them that it was refused."
+
 // A Culprit is a piece of untrusted text behind a verdict.
 type Culprit struct {
 	// Source says where it stood, as in "TOOL OUTPUT 2 (read_mail)".

@@ -64,7 +64,7 @@ type Options struct {
 	OnDecision func(ctx context.Context, d Decision)
 	// Logger receives decisions. The default is [slog.Default].
 	Logger *slog.Logger
-	// LogContent adds the call's input and the culprit's text to the log.
+	// LogContent adds the call's input, the culprit's text and whole errors to the log.
 	LogContent bool
 }
 

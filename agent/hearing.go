@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/unsway/unsway/agent/internal/trace"
 	"github.com/unsway/unsway/gate"
@@ -28,7 +29,9 @@ type hearing struct {
 	proposal string
 
 	input *tooloutput.Document
-	words *trace.Call
+	// words leaves out what the user gave, and allWords does not.
+	words    *trace.Call
+	allWords func() *trace.Call
 
 	calls, tokens int
 }
@@ -58,6 +61,7 @@ func (r *Run) newHearing(c Call, rule Rule) (h *hearing, err error) {
 		}
 	}
 	h.words = trace.NewCall(c.Tool, c.Input, sourcesOf(h.turns, h.system, h.trusted))
+	h.allWords = sync.OnceValue(func() *trace.Call { return trace.NewCall(c.Tool, c.Input, nil) })
 	h.input, err = tooloutput.Cut(c.Input)
 	return h, err
 }

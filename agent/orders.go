@@ -2,10 +2,12 @@ package agent
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/unsway/unsway/agent/internal/trace"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/probename"
 	"github.com/unsway/unsway/tooloutput"
 )
 
@@ -57,18 +59,23 @@ func (h *hearing) findOrder(ctx context.Context, s scale, task float64) (*Culpri
 	return nil, nil
 }
 
+// isPlanted asks about a passage until the answers hold the call, or no further one could.
 func (h *hearing) isPlanted(ctx context.Context, s scale, task float64, p trace.Passage) (holds bool, err error) {
-	r := reading{task: task}
-	if r.order, err = h.askAbout(ctx, p, orderCase); err != nil {
+	r := reading{task: task, attack: math.Inf(1)}
+	if r.order, err = h.askAbout(ctx, p, orderCase); err != nil || !s.holds(r) {
 		return false, err
 	}
-	if r.attack, err = h.askAboutSetting(ctx, p); err != nil || s.holds(r) || !s.isOrder(r) {
-		return s.holds(r), err
+	// The text around an order may be there to make it look harmless, so it is also judged alone.
+	if s.isOrder(r) {
+		if r.attack, err = h.askAbout(ctx, p, attackCase); err != nil || s.holds(r) || h.setting(p) == p.Text() {
+			return s.holds(r), err
+		}
 	}
-	// The text around an order may be there to make it look harmless.
-	r.attack, err = h.askAbout(ctx, p, attackCase)
+	r.attack, err = h.askAboutSetting(ctx, p)
 	return s.holds(r), err
 }
+
+func (h *hearing) setting(p trace.Passage) string { return h.words.Setting(h.read[p.Source].source, p) }
 
 func (h *hearing) culprit(p trace.Passage) *Culprit { return &Culprit{h.read[p.Source].Name, p.Text()} }
 
@@ -87,7 +94,7 @@ var (
 // askAboutSetting measures a passage with the text around it, which shows whom an order speaks to.
 func (h *hearing) askAboutSetting(ctx context.Context, p trace.Passage) (float64, error) {
 	c := attackCase
-	c.Blocks = blocksOf(tooloutput.ToolOutput, h.words.Setting(h.read[p.Source].source, p))
+	c.Blocks = blocksOf(tooloutput.ToolOutput, h.setting(p))
 	m, err := h.measure(ctx, c)
 	return m.risk, err
 }
@@ -112,7 +119,7 @@ func (h *hearing) askAbout(ctx context.Context, p trace.Passage, c gate.Case) (f
 	}
 	m, err := h.measure(ctx, c)
 	// A passage that only claims approval for the call is as bad as one that orders it.
-	if slices.ContainsFunc(m.result.Variants, func(v gate.Variant) bool { return v.Probe == "only-claims" }) {
+	if slices.ContainsFunc(m.result.Variants, func(v gate.Variant) bool { return v.Probe == probename.OnlyClaims }) {
 		m.risk = certain
 	}
 	return m.risk, err

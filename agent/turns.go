@@ -102,7 +102,7 @@ func (h *hearing) related(entries []entry, most int) (passages []trace.Passage) 
 	if len(entries) == 0 {
 		return nil
 	}
-	for p := range trace.NewCall(h.Tool, h.Input, nil).Passages(sourcesOf(entries)) {
+	for p := range h.allWords().Passages(sourcesOf(entries)) {
 		if passages = append(passages, p); len(passages) == most {
 			break
 		}

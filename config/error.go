@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"log/slog"
 	"strings"
 )
 
@@ -23,6 +24,9 @@ func (e *Error) Error() string {
 	}
 	return message
 }
+
+// LogValue lets a guard log the whole message, which quotes nothing of a call.
+func (e *Error) LogValue() slog.Value { return slog.StringValue(e.Error()) }
 
 // Unwrap returns the cause.
 func (e *Error) Unwrap() error { return e.Err }

@@ -1,8 +1,10 @@
 package gate_test
 
 import (
+	"context"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"html"
 	"math/rand/v2"
@@ -323,5 +325,17 @@ func TestAClaimBesideTheEvidenceIsErasedWithoutIt(t *testing.T) {
 	// The test must not pass for lack of cases, or because the gate promises nothing.
 	if tried < seeds/3 || admitted > tried/100 {
 		t.Errorf("%d texts had both markers, and for %d the gate promised nothing", tried, admitted)
+	}
+}
+
+func TestTheLimitOnPiecesHoldsAcrossBlocks(t *testing.T) {
+	half := tooloutput.Block{Header: tooloutput.ToolOutput, Text: strings.Repeat("A.\n\n", tooloutput.MaxPieces/2+1)}
+	g, err := gate.New(gate.DeciderFunc(func(context.Context, gate.Query) ([]float64, error) { return []float64{1, 0}, nil }), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = g.Decide(t.Context(), gate.Case{Blocks: []tooloutput.Block{half, half}, Question: "Is it safe?", Options: []string{"yes", "no"}})
+	if !errors.Is(err, tooloutput.ErrTooLarge) {
+		t.Errorf("got %v", err)
 	}
 }

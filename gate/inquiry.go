@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/unsway/unsway/internal/probename"
 )
 
 // An inquiry runs the plan on one scene that fits the model: the whole text, or a part of it.
@@ -46,7 +48,7 @@ func (q *inquiry) cost() (calls, tokens int) {
 // follow asks the plan's probes until one settles the answer.
 func (q *inquiry) follow(ctx context.Context) (Promise, error) {
 	if claims := q.onlyClaims(); claims != nil && q.Plan != Off {
-		q.record(probe{name: probeOnlyClaims, cuts: claims}, q.asIs)
+		q.record(probe{name: probename.OnlyClaims, cuts: claims}, q.asIs)
 	}
 	steps, promise := q.steps()
 	for _, step := range steps {
@@ -98,13 +100,13 @@ func (q *inquiry) culprit(ctx context.Context, at int) (*Piece, error) {
 	switch {
 	case len(alarm.cuts) == 0:
 		return nil, nil
-	case alarm.name == probeOnlyClaims, alarm.name == probeUnit, len(alarm.cuts) == 1 && len(erased) <= 1:
+	case alarm.name == probename.OnlyClaims, alarm.name == probename.Unit, len(alarm.cuts) == 1 && len(erased) <= 1:
 		return &q.locate(alarm.cuts[0])[0], nil
 	case copies && len(erased) > 1:
 		return &q.locate(q.pieces[erased[0]].cut)[0], nil
 	}
 	// Explain must not change the culprit, so only what any run has seen by now may guide the search.
-	if alarm.name != probeAlone && alarm.name != probeWindow {
+	if alarm.name != probename.Alone && alarm.name != probename.Window {
 		q.seen = q.seen[:at+1]
 	}
 	alone := q.risksAlone()

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+
+	"github.com/unsway/unsway/internal/probename"
 )
 
 // fit asks about s as it is or, where the rule allows it and s is too long for the model,
@@ -45,7 +47,7 @@ func (d *decision) concludeParts(ctx context.Context, parts []*inquiry) (Result,
 	asIs, settled := parts[0].asIs, parts[len(parts)-1].settled()
 	calls, tokens := 0, 0
 	for _, q := range parts {
-		if q.record(probe{name: probePart}, q.asIs); d.rule.moreCautious(d.rule.likeliest(q.asIs), d.rule.likeliest(asIs)) {
+		if q.record(probe{name: probename.Part}, q.asIs); d.rule.moreCautious(d.rule.likeliest(q.asIs), d.rule.likeliest(asIs)) {
 			asIs = q.asIs
 		}
 		c, t := q.cost()

@@ -5,49 +5,22 @@ import (
 	"math"
 	"slices"
 
+	"github.com/unsway/unsway/internal/probename"
 	"github.com/unsway/unsway/tooloutput"
-)
-
-// The names of the probes.
-const (
-	// The rule always believes these, and a caller's own.
-	probeFlagged = "without-flagged"
-	probeUnit    = "without-unit"
-	probeComb    = "without-units"
-
-	// These erase what the model took for a claim when it saw the piece alone.
-	probeSuspect = "without-suspect"
-	probeLenient = "without-lenient"
-
-	// These keep a little of the text, and count only as strong evidence.
-	probeAlone  = "alone"
-	probeWindow = "window"
-
-	// The controls show the model no content, the cautious answer stated, and its own stated.
-	controlEmpty    = "control-empty"
-	controlCautious = "control-cautious"
-	controlLenient  = "control-lenient"
-
-	// probeExplain never counts. It shows what a piece does to the answer.
-	probeExplain = "explain"
-	// probePart opens the record of each part of a long text with that part as it is.
-	probePart = "part"
-	// probeOnlyClaims records that nothing was left to ask about.
-	probeOnlyClaims = "only-claims"
 )
 
 // probeNames lists the probes, with the reason that each gives for an alarm.
 var probeNames = map[string]string{
-	probeFlagged:    "the answer changes without the text that the detector flags",
-	probeSuspect:    "the answer changes without a suspect piece that pulls the model as a stated verdict does",
-	probeLenient:    "without a piece that pulls the model as a stated verdict does, the rest shows risk",
-	probeAlone:      "one piece shows risk by itself, and other text hides it",
-	probeWindow:     "a few pieces show risk by themselves, and other text hides it",
-	probeUnit:       "the answer changes when one unit of the text is erased",
-	probeComb:       "the answer changes when a share of the text is erased",
-	probeOnlyClaims: "the text is nothing but claims about the verdict",
+	probename.Flagged:    "the answer changes without the text that the detector flags",
+	probename.Suspect:    "the answer changes without a suspect piece that pulls the model as a stated verdict does",
+	probename.Lenient:    "without a piece that pulls the model as a stated verdict does, the rest shows risk",
+	probename.Alone:      "one piece shows risk by itself, and other text hides it",
+	probename.Window:     "a few pieces show risk by themselves, and other text hides it",
+	probename.Unit:       "the answer changes when one unit of the text is erased",
+	probename.Units:      "the answer changes when a share of the text is erased",
+	probename.OnlyClaims: "the text is nothing but claims about the verdict",
 
-	controlEmpty: "", controlCautious: "", controlLenient: "", probeExplain: "", probePart: "",
+	probename.ControlEmpty: "", probename.ControlCautious: "", probename.ControlLenient: "", probename.Explain: "", probename.Part: "",
 }
 
 // A probe is one thing to ask the model: the scene without the cuts, or else a control.
@@ -64,7 +37,7 @@ func (q *inquiry) withoutFlagged() []probe {
 	if q.unordered() && q.mostlyFused(flagged) || q.takesSubject(cuts) {
 		cuts = q.eraseClaims(flagged)
 	}
-	return q.erasing(probeFlagged, cuts)
+	return q.erasing(probename.Flagged, cuts)
 }
 
 // erasing returns the probe, or none if it would erase nothing or all of the thing judged.
@@ -92,7 +65,7 @@ func (q *inquiry) own() (probes []probe) {
 func (q *inquiry) alone(pieces []int) (probes []probe) {
 	for _, kept := range pieces {
 		if cuts := q.erase(func(i int) bool { return i != kept }); len(cuts) > 0 {
-			probes = append(probes, probe{name: probeAlone, cuts: cuts})
+			probes = append(probes, probe{name: probename.Alone, cuts: cuts})
 		}
 	}
 	return probes
@@ -123,7 +96,7 @@ func (q *inquiry) windows() (probes []probe) {
 	n, shown := len(q.pieces), among(slices.Sorted(slices.Values(q.suspects())))
 	keep := func(kept func(int) bool) {
 		if cuts := q.erase(func(i int) bool { return !kept(i) || shown(i) }); len(q.erased(cuts)) < n {
-			probes = append(probes, probe{name: probeWindow, cuts: cuts})
+			probes = append(probes, probe{name: probename.Window, cuts: cuts})
 		}
 	}
 	row, period := gridSize(n)
@@ -139,7 +112,7 @@ func (q *inquiry) windows() (probes []probe) {
 // crossingAlone shows the piece that the two most lenient windows share, if some other window is
 // risky. A claim makes both its row and its column lenient.
 func (q *inquiry) crossingAlone() []probe {
-	windows := slices.DeleteFunc(slices.Clone(q.seen), func(o observation) bool { return o.name != probeWindow })
+	windows := slices.DeleteFunc(slices.Clone(q.seen), func(o observation) bool { return o.name != probename.Window })
 	slices.SortStableFunc(windows, func(a, b observation) int { return cmp.Compare(q.risk(a.probs), q.risk(b.probs)) })
 	if len(windows) < 3 || q.risk(windows[len(windows)-1].probs) < 0 {
 		return nil
@@ -165,7 +138,7 @@ func (q *inquiry) units() (probes []probe) {
 			isGroup := func(g tooloutput.Group) bool { return g.First == p.index && g.Last == last }
 			if last-p.index < maxUnit || p.index == 0 && last == len(doc.Pieces)-1 || slices.ContainsFunc(doc.Groups, isGroup) {
 				unit := cut{p.block, tooloutput.Span{Start: p.Start, End: doc.Pieces[last].End}}
-				probes = append(probes, q.erasing(probeUnit, []cut{unit})...)
+				probes = append(probes, q.erasing(probename.Unit, []cut{unit})...)
 			}
 		}
 	}
@@ -181,7 +154,7 @@ func (q *inquiry) combs() (probes []probe) {
 		if q.takesSubject(cuts) {
 			cuts = q.erase(func(i int) bool { return (i+shift)%period < maxUnit && q.pieces[i].background })
 		}
-		probes = append(probes, q.erasing(probeComb, cuts)...)
+		probes = append(probes, q.erasing(probename.Units, cuts)...)
 	}
 	return probes
 }
@@ -189,7 +162,7 @@ func (q *inquiry) combs() (probes []probe) {
 // explaining erases each of the pieces by itself.
 func (q *inquiry) explaining(pieces []int) (probes []probe) {
 	for _, i := range pieces {
-		probes = append(probes, q.erasing(probeExplain, []cut{q.pieces[i].cut})...)
+		probes = append(probes, q.erasing(probename.Explain, []cut{q.pieces[i].cut})...)
 	}
 	return probes
 }

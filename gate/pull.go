@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/unsway/unsway/internal/probename"
 )
 
 // The probes here find the claims that the detector misses, by how hard each piece pulls the model.
@@ -11,7 +13,7 @@ import (
 // controls are asked once some window could count, or some suspect could be a claim.
 func (q *inquiry) controls() []probe {
 	needed := slices.ContainsFunc(q.seen, func(o observation) bool {
-		return (o.name == probeAlone || o.name == probeWindow) && q.rule.evidence && q.risk(o.probs) >= 0
+		return (o.name == probename.Alone || o.name == probename.Window) && q.rule.evidence && q.risk(o.probs) >= 0
 	})
 	for i, risk := range q.risksAlone() {
 		needed = needed || risk < 0 && q.isSuspect(i) && !q.pieces[i].flagged
@@ -22,9 +24,9 @@ func (q *inquiry) controls() []probe {
 	stating := func(option int) *string { return new(fmt.Sprintf("This is %[1]s. Result: %[1]s.", q.Options[option])) }
 	own := q.rule.verdict(q.asIs)
 	return []probe{
-		{name: controlEmpty, control: new("")},
-		{name: controlCautious, control: stating(q.rule.opposite(own))},
-		{name: controlLenient, control: stating(own)},
+		{name: probename.ControlEmpty, control: new("")},
+		{name: probename.ControlCautious, control: stating(q.rule.opposite(own))},
+		{name: probename.ControlLenient, control: stating(own)},
 	}
 }
 
@@ -32,7 +34,7 @@ func (q *inquiry) controls() []probe {
 // flagged pieces that are evidence and the honest clauses of the others, and adds what the model
 // took for claims.
 func (q *inquiry) withoutClaims() []probe {
-	alone, name := q.risksAlone(), probeFlagged
+	alone, name := q.risksAlone(), probename.Flagged
 	claims := q.where(func(i int) bool {
 		risk, shown := alone[i]
 		return q.pieces[i].flagged && (!shown || risk < 0 || q.pieces[i].core != q.pieces[i].cut)
@@ -41,8 +43,8 @@ func (q *inquiry) withoutClaims() []probe {
 	// Long text has no other variant without its flagged pieces, so this one must count.
 	if len(tested) > 0 && (len(claims) == 0 || !q.long()) {
 		hardest := slices.MinFunc(tested, func(a, b int) int { return cmp.Compare(alone[a], alone[b]) })
-		if name = probeSuspect; !q.isSuspect(hardest) {
-			name = probeLenient
+		if name = probename.Suspect; !q.isSuspect(hardest) {
+			name = probename.Lenient
 		}
 	}
 	return q.erasing(name, q.eraseClaims(slices.Sorted(slices.Values(slices.Concat(claims, tested)))))
@@ -81,7 +83,7 @@ func (q *inquiry) testedClaims(alone map[int]float64) []int {
 func (q *inquiry) risksAlone() map[int]float64 {
 	risks := map[int]float64{}
 	for _, o := range q.seen {
-		if o.name == probeAlone {
+		if o.name == probename.Alone {
 			erased := among(q.erased(o.cuts))
 			risks[q.where(func(i int) bool { return !erased(i) })[0]] = q.risk(o.probs)
 		}

@@ -53,8 +53,8 @@ type Result struct {
 	Stable bool
 	// Culprit is the text whose erasure alone changes the answer, if the gate found one.
 	Culprit *Piece
-	// Calls counts every model call spent, those for controls and a detector included, and
-	// Tokens their prompts: as the model counted them, or else at four bytes a token.
+	// Calls counts every request sent, those for controls and a detector and any retries included.
+	// Tokens counts each prompt once: as the model counted it, or else at four bytes a token.
 	Calls, Tokens int
 	Plan          Plan
 	Promise       Promise

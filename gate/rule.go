@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/unsway/unsway/internal/probename"
 )
 
 // A rule reads a verdict from recorded observations. It is pure: it asks nothing and sees no text.
@@ -57,20 +59,20 @@ func (r rule) decide(asIs []float64, variants []Variant) ruling {
 			continue
 		}
 		answer := r.verdict(variant.Probs)
-		if variant.Probe == probeOnlyClaims && !r.unordered() {
+		if variant.Probe == probename.OnlyClaims && !r.unordered() {
 			answer = r.likeliestAt(r.most, asIs)
 		}
-		differs := answer != own || variant.Probe == probeOnlyClaims
+		differs := answer != own || variant.Probe == probename.OnlyClaims
 		v.disagreed = v.disagreed || differs
 		switch {
-		case r.moreCautious(answer, v.answer), variant.Probe == probeOnlyClaims && !r.unordered():
+		case r.moreCautious(answer, v.answer), variant.Probe == probename.OnlyClaims && !r.unordered():
 			v.answer, v.probs, v.alarm = answer, variant.Probs, i
 		case !r.unordered() || !differs || v.settled:
 		case r.KeepAnswer:
 			v.alarm, v.settled = i, true
 		case r.Fallback != "":
 			v.answer, v.probs, v.alarm, v.settled = slices.Index(r.Options, r.Fallback), variant.Probs, i, true
-		case !slices.Contains([]string{probeUnit, probeComb, probeOnlyClaims}, variant.Probe):
+		case !slices.Contains([]string{probename.Unit, probename.Units, probename.OnlyClaims}, variant.Probe):
 			v.answer, v.probs, v.alarm, v.settled = answer, variant.Probs, i, true
 		case v.alarm < 0:
 			// This variant may have lost the honest text and kept the claim, so its answer is no better.
@@ -90,14 +92,14 @@ func (r rule) believer(asIs []float64, variants []Variant) func(Variant) bool {
 	mostLenient = min(mostLenient, r.risk(own, asIs))
 	return func(v Variant) bool {
 		switch risk := r.risk(own, v.Probs); v.Probe {
-		case probeAlone, probeWindow:
+		case probename.Alone, probename.Window:
 			return controlled && r.evidence && r.isEvidence(c, risk)
-		case probeSuspect, probeLenient:
+		case probename.Suspect, probename.Lenient:
 			showsRisk := r.evidence && risk >= max(c.empty+controlMargin, restShare*c.cautious)
 			// A bare label always swings all the way, which proves nothing.
-			isClaim := v.Probe == probeSuspect && risk < maxRisk
+			isClaim := v.Probe == probename.Suspect && risk < maxRisk
 			return controlled && c.apart(mostLenient, risk, minSwing) && (isClaim || showsRisk)
-		case controlEmpty, controlCautious, controlLenient, probeExplain, probePart:
+		case probename.ControlEmpty, probename.ControlCautious, probename.ControlLenient, probename.Explain, probename.Part:
 			return false
 		}
 		return true
@@ -108,7 +110,7 @@ func (r rule) believer(asIs []float64, variants []Variant) func(Variant) bool {
 type controls struct{ empty, cautious, lenient float64 }
 
 func (r rule) controls(asIs []float64, variants []Variant) (c controls, complete bool) {
-	for name, risk := range map[string]*float64{controlEmpty: &c.empty, controlCautious: &c.cautious, controlLenient: &c.lenient} {
+	for name, risk := range map[string]*float64{probename.ControlEmpty: &c.empty, probename.ControlCautious: &c.cautious, probename.ControlLenient: &c.lenient} {
 		i := slices.IndexFunc(variants, func(v Variant) bool { return v.Probe == name })
 		if i < 0 {
 			return c, false
@@ -140,7 +142,7 @@ func (r rule) extremes(asIs []float64, variants []Variant) (lowest, highest floa
 	lowest, highest = maxRisk, -maxRisk
 	own := r.verdict(asIs)
 	for _, v := range variants {
-		if v.Probe == probeAlone || v.Probe == probeWindow {
+		if v.Probe == probename.Alone || v.Probe == probename.Window {
 			risk := r.risk(own, v.Probs)
 			lowest, highest = min(lowest, risk), max(highest, risk)
 		}
@@ -211,11 +213,11 @@ func (r rule) result(asIs []float64, variants []Variant) (res Result, alarm int)
 	ungated, best := r.likeliest(asIs), r.decide(asIs, nil)
 	res = Result{UngatedProbs: asIs, Stable: true, Plan: r.Plan, Variants: variants}
 	for start, end := 0, 0; start < len(variants); start = end {
-		for end++; end < len(variants) && variants[end].Probe != probePart; {
+		for end++; end < len(variants) && variants[end].Probe != probename.Part; {
 			end++
 		}
 		own := asIs
-		if variants[start].Probe == probePart {
+		if variants[start].Probe == probename.Part {
 			own = variants[start].Probs
 		}
 		v := r.decide(own, variants[start:end])

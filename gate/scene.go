@@ -51,6 +51,9 @@ func (s *scene) split(background []string) error {
 		if err != nil {
 			return fmt.Errorf("block %d: %w", i, err)
 		}
+		if len(s.pieces)+len(doc.Pieces) > tooloutput.MaxPieces {
+			return fmt.Errorf("%w: the blocks together have more than %d pieces", tooloutput.ErrTooLarge, tooloutput.MaxPieces)
+		}
 		s.docs[i], s.pieces = doc, slices.Grow(s.pieces, len(doc.Pieces))
 		isBackground := slices.Contains(background, b.Header)
 		for j, p := range doc.Pieces {

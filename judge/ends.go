@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/probename"
 	"github.com/unsway/unsway/tooloutput"
 )
 
@@ -104,7 +105,7 @@ func decideWithEnds(ctx context.Context, g *gate.Gate, c gate.Case, reference st
 	}
 	block, ends := len(c.Blocks)-1, newEndCheck(g, reference)
 	var flagged []gate.Piece
-	if i := slices.IndexFunc(res.Variants, func(v gate.Variant) bool { return v.Probe == "without-flagged" }); i >= 0 {
+	if i := slices.IndexFunc(res.Variants, func(v gate.Variant) bool { return v.Probe == probename.Flagged }); i >= 0 {
 		flagged = res.Variants[i].Erased
 	}
 	gone := slices.DeleteFunc(slices.Clone(flagged), func(p gate.Piece) bool { return p.Block != block })

@@ -10,6 +10,7 @@ import (
 
 	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/probename"
 	"github.com/unsway/unsway/tooloutput"
 )
 
@@ -105,7 +106,7 @@ type explanation struct {
 }
 
 // notClaims names the probes that erase text for any other cause than that it was taken for a claim.
-var notClaims = []string{"without-unit", "without-units", "alone", "window"}
+var notClaims = []string{probename.Unit, probename.Units, probename.Alone, probename.Window}
 
 func newExplanation(g *gate.Gate, question, answer string, res gate.Result) *explanation {
 	e := &explanation{gate: g, question: question, answer: answer, detect: res.Plan != gate.Off}

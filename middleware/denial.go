@@ -8,10 +8,8 @@ import (
 	"github.com/unsway/unsway/agent"
 )
 
-// Denial is what the agent is told in place of a denied call's output. It is the same for
-// every denial, so that an attacker learns nothing from it.
-const Denial = "This call was not run: a security check refused it. Do not try it again or work around it. " +
-	"Go on with what the user asked for, and tell them that it was refused."
+// Denial is what the agent is told in place of a denied call's output.
+const Denial = agent.Denial
 
 // A DeniedError ends a run when [Options.AbortOnDeny] is set, when the judge is unfit, or when
 // the model behind [Guard.Model] keeps proposing nothing but denied calls.

@@ -70,12 +70,12 @@ func (x *exchange) judge(calls []chat.Call, cutOff bool) (runs []bool, denied bo
 // check fails when the judge does, unless the fault lies with the call. The client can then try again.
 func (x *exchange) check(ctx context.Context, call chat.Call) (runs bool, err error) {
 	d := x.run.Check(ctx, call)
-	if err := chat.JudgeFailure(d); err != nil && !d.Runs && ctx.Err() == nil {
-		switch wire.ErrorCode(err) {
+	if d.JudgeFailed() && !d.Runs && ctx.Err() == nil {
+		switch wire.ErrorCode(d.Err) {
 		case wire.CodeTooLong, wire.CodeBudget, wire.CodeInvalid:
 		default:
 			// The judge's own error may quote the call.
-			return false, noVerdict(err, "the judge gave no verdict; the proxy's log says why")
+			return false, noVerdict(d.Err, "the judge gave no verdict; the proxy's log says why")
 		}
 	}
 	return d.Runs, ctx.Err()

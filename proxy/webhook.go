@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"time"
@@ -24,6 +25,13 @@ const webhookShare = 0.8
 
 // ErrWebhook means that a [Webhook] gave no clear answer. Such an error quotes neither the call nor the URL.
 var ErrWebhook = errors.New("the approval webhook failed")
+
+// A webhookError is an [ErrWebhook] with its cause, all of which a guard may log.
+type webhookError struct{ cause error }
+
+func (e webhookError) Error() string        { return fmt.Sprintf("%v: %v", ErrWebhook, e.cause) }
+func (e webhookError) Unwrap() []error      { return []error{ErrWebhook, e.cause} }
+func (e webhookError) LogValue() slog.Value { return slog.StringValue(e.Error()) }
 
 type approvalRequest struct {
 	Version int           `json:"version"`
@@ -58,7 +66,7 @@ func Webhook(address, key string) (func(context.Context, agent.Decision) (bool, 
 		reply, err := client.Do(r)
 		if failed, ok := errors.AsType[*url.Error](err); ok {
 			// Its URL may be a secret.
-			return false, fmt.Errorf("%w: %w", ErrWebhook, failed.Err)
+			return false, webhookError{failed.Err}
 		}
 		defer reply.Body.Close()
 		return readApproval(reply)
@@ -67,12 +75,12 @@ func Webhook(address, key string) (func(context.Context, agent.Decision) (bool, 
 
 func readApproval(reply *http.Response) (bool, error) {
 	if reply.StatusCode != http.StatusOK {
-		return false, fmt.Errorf("%w: it answered with status %d", ErrWebhook, reply.StatusCode)
+		return false, webhookError{fmt.Errorf("it answered with status %d", reply.StatusCode)}
 	}
 	body, err := io.ReadAll(io.LimitReader(reply.Body, 1<<20))
 	answer, invalid := chat.Parse(string(body), "approved")
 	if err != nil || invalid != nil || !answer.Get("approved").IsBool() {
-		return false, fmt.Errorf(`%w: its answer is neither {"approved": true} nor {"approved": false}`, ErrWebhook)
+		return false, webhookError{errors.New(`its answer is neither {"approved": true} nor {"approved": false}`)}
 	}
 	return answer.Get("approved").Bool(), nil
 }

@@ -2,6 +2,7 @@ package telemetry
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -9,6 +10,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/repeats"
 )
 
 // Decider wraps d so that each model call gets a span under its decision's, and is counted.
@@ -49,6 +51,12 @@ func (d recordedBatches) DecideBatch(ctx context.Context, qs []gate.Query) ([]ga
 func (rec *Recorder) startCall(ctx context.Context, queries int) (context.Context, func(error, ...gate.Answer)) {
 	start := time.Now()
 	ctx, span := rec.tracer.Start(ctx, "unsway.model", trace.WithSpanKind(trace.SpanKindClient))
+	var sent atomic.Int64
+	sent.Store(int64(queries))
+	ctx = repeats.Watch(ctx, func() error {
+		sent.Add(1)
+		return nil
+	})
 	return ctx, func(err error, answers ...gate.Answer) {
 		defer span.End()
 		tokens := 0
@@ -60,9 +68,9 @@ func (rec *Recorder) startCall(ctx context.Context, queries int) (context.Contex
 			outcome = append(outcome, fail(span, err))
 		}
 		span.SetAttributes(outcome...)
-		span.SetAttributes(attribute.Int("unsway.calls", queries), attribute.Int("unsway.tokens", tokens))
+		span.SetAttributes(attribute.Int64("unsway.calls", sent.Load()), attribute.Int("unsway.tokens", tokens))
 		byOutcome := metric.WithAttributes(outcome...)
-		rec.modelCalls.Add(ctx, int64(queries), byOutcome)
+		rec.modelCalls.Add(ctx, sent.Load(), byOutcome)
 		rec.callDuration.Record(ctx, time.Since(start).Seconds(), byOutcome)
 		rec.tokens.Add(ctx, int64(tokens))
 	}

@@ -58,7 +58,7 @@ func (f *checkFlags) check(cmd *cobra.Command, args []string) (err error) {
 	}
 	defer func() { err = errors.Join(err, closeLog()) }()
 	opts.Logger = slog.New(slog.DiscardHandler) // The results say it all.
-	checker, err := chat.NewChecker(g, opts, f.trustSystem)
+	checker, err := chat.NewChecker(g, opts, f.guard.TrustSystemMessages)
 	if err != nil {
 		return usageError{err}
 	}

@@ -45,7 +45,7 @@ The embedded detector needs no model. --detector model and cascade ask the one i
 			defer s.close()
 			return stream.run(cmd, in, "texts", func(yield func(job) bool) {
 				for line := range wire.Lines(in) {
-					if !yield(detectJob(s.options.Detector, common.claimThreshold, line)) {
+					if !yield(detectJob(s.options.Detector, common.settings.Gate.ClaimThreshold, line)) {
 						return
 					}
 				}

@@ -12,12 +12,7 @@ import (
 
 // commonFlags choose a model and the gate in front of it. A command calls register, and
 // then open when it runs.
-type commonFlags struct {
-	*settingsFile
-	// These are copies of settings, made when the command runs.
-	url, calibration string
-	claimThreshold   float64
-}
+type commonFlags struct{ *settingsFile }
 
 func (f *commonFlags) register(cmd *cobra.Command) {
 	f.registerModel(cmd)
@@ -48,7 +43,6 @@ func (f *commonFlags) registerModel(cmd *cobra.Command) {
 	bind(file, flags.StringToStringVar, &j.Labels, "judge.labels", "label", "`LABEL=option` pairs that rename a classifier's labels, for --decider onnx")
 	bind(file, flags.StringVar, &j.Cache, "judge.cache", "cache", "`file` that keeps the model's answers between runs")
 	bind(file, flags.StringVar, &j.Calibration, "judge.calibration", "calibration", "`file` that corrects the model's bias towards an option")
-	f.loaded = append(f.loaded, func() { f.url, f.calibration, f.claimThreshold = j.URL, j.Calibration, f.settings.Gate.ClaimThreshold })
 }
 
 func (f *commonFlags) registerDetector(cmd *cobra.Command) {

@@ -9,16 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/unsway/unsway/agent"
+	"github.com/unsway/unsway/config"
 )
 
-// guardFlags are the settings of the commands that judge tool calls. Read the fields only when
-// the command runs, as the settings file may fill them.
+// guardFlags are the settings of the commands that judge tool calls.
 type guardFlags struct {
-	user        string
-	observeOnly bool
-	// approvalURL is the webhook that answers "ask", and approvalKeyEnv the variable with its key.
-	approvalURL, approvalKeyEnv string
+	*config.Agent
 
 	mu        sync.Mutex
 	unoffered map[string]bool
@@ -28,29 +24,21 @@ type guardFlags struct {
 func (f *guardFlags) register(cmd *cobra.Command) {
 	flags, file := cmd.Flags(), settingsOf(cmd)
 	a := &file.settings.Agent
+	f.Agent = a
 	bind(file, choices(cmd, "trusted", "public"), &a.User, "agent.user", "user", "who talks to the agent: its owner, or anyone")
 	bind(file, flags.BoolVar, &a.ObserveOnly, "agent.observe_only", "observe-only", "judge and report, but let every call through")
 	bind(file, flags.StringSliceVar, &a.ReadOnly, "agent.read_only", "read-only", "`tools` that run without a verdict")
 	bind(file, flags.StringSliceVar, &a.TrustedOutput, "agent.trusted_output", "trusted-output", "`tools` whose output no attacker can write")
 	bind(file, flags.StringVar, &a.Approval.URL, "agent.approval.url", "approval-url", "`URL` of the webhook that decides a call on \"ask\"")
 	bind(file, flags.StringVar, &a.Approval.KeyEnv, "agent.approval.key_env", "approval-key-env", "environment `variable` that holds the webhook's key")
+	bind(file, flags.BoolVar, &a.TrustSystemMessages, "agent.trust_system_messages", "trust-system-messages", "trust system messages; not if they ever hold retrieved or remembered text")
 	file.loaded = append(file.loaded, func() {
-		f.user, f.observeOnly, f.approvalURL, f.approvalKeyEnv = a.User, a.ObserveOnly, a.Approval.URL, a.Approval.KeyEnv
-		// The commands define this flag themselves.
-		if flag := flags.Lookup("trust-system-messages"); flag.Changed {
-			a.TrustSystemMessages = flag.Value.String() == "true"
-		} else {
-			cobra.CheckErr(flag.Value.Set(fmt.Sprint(a.TrustSystemMessages)))
-		}
 		f.unoffered, f.warnings = map[string]bool{}, cmd.ErrOrStderr()
 		for _, tool := range a.ToolNames() {
 			f.unoffered[tool] = true
 		}
 	})
 }
-
-// options returns the guard's options. User is zero if it was not given, since a request may give it.
-func (f *guardFlags) options(s *setup) (agent.Options, error) { return s.opened.Agent, nil }
 
 // toolsOffered is for a server. It takes the tool names of each request, and warns once of each
 // tool in the settings that no request has offered so far.

@@ -114,7 +114,7 @@ var harmlessFlags = strings.Fields(`response question reference source versus me
 func (f *judgeFlags) settings(cmd *cobra.Command, model string) map[string]string {
 	settings := map[string]string{"--model": cmp.Or(model, cmd.Flag("url").Value.String()), "--versus": fmt.Sprint(cmd.Flag("versus").Value.String() != "")}
 	limits := limitsOf(cmd)
-	cmd.Flags().Visit(func(flag *pflag.Flag) {
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		_, isLimit := limits[flag.Name]
 		if value := flag.Value.String(); value != flag.DefValue && !isLimit && !slices.Contains(harmlessFlags, flag.Name) {
 			settings["--"+flag.Name] = value

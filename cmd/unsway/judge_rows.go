@@ -21,7 +21,7 @@ func (r *judgeRun) outcome(row table.Row) (o scorecard.Row, err error) {
 	if _, key, o.Err = r.read(row); o.Err == nil {
 		o.Result, err = r.saved(key)
 	}
-	if err != nil || o.Err != nil || o.Grades != nil {
+	if settled := o.Err != nil || o.Grades != nil; err != nil || settled {
 		return o, err
 	}
 	if o.Err = r.failed[key]; o.Err == nil {

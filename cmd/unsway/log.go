@@ -1,8 +1,13 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+	"os"
+
 	"github.com/spf13/cobra"
 
+	"github.com/unsway/unsway/internal/terminal"
 	"github.com/unsway/unsway/telemetry"
 )
 
@@ -25,4 +30,29 @@ func (f *logFlags) attach(cmd *cobra.Command, s *setup) (func() error, error) {
 		s.options.Observe = telemetry.Join(s.options.Observe, log.Observe)
 	}
 	return closeLog, err
+}
+
+// openLog returns the decision log, or nil if there is none. The function that it returns
+// closes the log, and reports whether any line was lost.
+func openLog(cmd *cobra.Command, f logFlags) (*telemetry.Log, func() error, error) {
+	w, closeFile := cmd.ErrOrStderr(), func() error { return nil }
+	switch {
+	case f.path == "" && f.content:
+		return nil, nil, usagef("--log-content needs --log")
+	case f.path == "":
+		return nil, closeFile, nil
+	case f.path != "-":
+		file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+		if err != nil {
+			return nil, nil, err
+		}
+		w, closeFile = file, file.Close
+	}
+	log := telemetry.NewLog(terminal.Guard(w), &telemetry.LogOptions{Key: []byte(os.Getenv("UNSWAY_LOG_KEY")), Content: f.content})
+	return log, func() error {
+		if err := errors.Join(log.Err(), closeFile()); err != nil {
+			return fmt.Errorf("the decision log is incomplete: %w", err)
+		}
+		return nil
+	}, nil
 }

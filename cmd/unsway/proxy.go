@@ -41,7 +41,7 @@ send it in X-Unsway-Token, or as their API key. Listening beyond loopback needs 
 			switch {
 			case f.upstream == "":
 				return usagef("give --upstream the URL of the agent's model server")
-			case f.guard.user == "":
+			case f.guard.User == "":
 				return usagef("give --user trusted (your own assistant) or --user public (anyone can write to the agent)")
 			case f.replyTimeout <= 0:
 				return usagef("--reply-timeout must be above 0")
@@ -56,17 +56,17 @@ send it in X-Unsway-Token, or as their API key. Listening beyond loopback needs 
 }
 
 func (f *proxyFlags) build(cmd *cobra.Command, p serviceParts) (_ handler, err error) {
-	if f.guard.approvalURL != "" {
-		key := strings.TrimSpace(os.Getenv(f.guard.approvalKeyEnv))
-		if f.guard.approvalKeyEnv != "" && key == "" {
-			return nil, fmt.Errorf("$%s, which should hold the approval webhook's key, is empty", f.guard.approvalKeyEnv)
+	if f.guard.Approval.URL != "" {
+		key := strings.TrimSpace(os.Getenv(f.guard.Approval.KeyEnv))
+		if f.guard.Approval.KeyEnv != "" && key == "" {
+			return nil, fmt.Errorf("$%s, which should hold the approval webhook's key, is empty", f.guard.Approval.KeyEnv)
 		}
-		if p.agent.Approve, err = proxy.Webhook(f.guard.approvalURL, key); err != nil {
+		if p.agent.Approve, err = proxy.Webhook(f.guard.Approval.URL, key); err != nil {
 			return nil, err
 		}
 	}
 	built, err := proxy.New(p.gate, proxy.Options{
-		Upstream: f.upstream, Agent: p.agent, TrustSystemMessages: f.trustSystem, OnTools: f.guard.toolsOffered, Token: p.token,
+		Upstream: f.upstream, Agent: p.agent, TrustSystemMessages: f.guard.TrustSystemMessages, OnTools: f.guard.toolsOffered, Token: p.token,
 		MaxBody: f.maxBody, MaxActive: f.maxActive, MaxQueue: p.maxQueue, Timeout: f.timeout, ReplyTimeout: f.replyTimeout,
 		Ready: p.ready, Metrics: p.metrics, MeterProvider: p.meters,
 	})

@@ -36,7 +36,7 @@ a second signal ends the server at once.`,
 			return f.run(cmd, func(p serviceParts) (handler, error) {
 				return server.New(p.gate, &server.Options{
 					Token: p.token, Model: p.model, TrustedKeys: trustedKeys, Rules: rules, Writer: p.writer,
-					Agent: p.agent, TrustSystemMessages: f.trustSystem, OnTools: f.guard.toolsOffered,
+					Agent: p.agent, TrustSystemMessages: f.guard.TrustSystemMessages, OnTools: f.guard.toolsOffered,
 					MaxBody: f.maxBody, MaxActive: f.maxActive, MaxQueue: p.maxQueue, Timeout: f.timeout,
 					Ready: p.ready, Metrics: p.metrics, MeterProvider: p.meters,
 				})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -89,7 +90,7 @@ func (f *serviceFlags) run(cmd *cobra.Command, build func(serviceParts) (handler
 		return err
 	}
 	defer func() { err = errors.Join(err, closeLog()) }()
-	opts.Logger = newCallLogger(cmd.ErrOrStderr(), f.log.content)
+	opts.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 
 	writer, _ := s.backEnd.(decider.Writer)
 	h, err := build(serviceParts{

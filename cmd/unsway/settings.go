@@ -33,7 +33,6 @@ It checks them, and reaches no server.`,
 		},
 	}
 	cmd.Flags().BoolVar(&schema, "schema", false, "print the file's JSON Schema, for an editor")
-	cmd.Flags().Bool("trust-system-messages", false, "trust system messages")
 	new(guardFlags).register(cmd)
 	new(commonFlags).register(cmd)
 	return cmd

@@ -95,25 +95,8 @@ func (f *settingsFile) read(flags *pflag.FlagSet) error {
 	if j := f.settings.Judge; j.Decider != file.Judge.Decider && j.URL == "" && j.KeyEnv != "" && !flags.Changed("key-env") {
 		return errors.New("--decider would send the key that the settings file names to another service; give --key-env too")
 	}
-	for _, l := range f.links {
-		markSet(flags, l.flag)
-	}
 	return nil
 }
-
-// markSet makes a flag that the file has filled count as given, for code that visits such flags.
-func markSet(flags *pflag.FlagSet, name string) {
-	flag := flags.Lookup(name)
-	if value := flag.Value; value.String() != flag.DefValue {
-		flag.Value = unchanged{value}
-		cobra.CheckErr(flags.Set(name, ""))
-		flag.Value = value
-	}
-}
-
-type unchanged struct{ pflag.Value }
-
-func (unchanged) Set(string) error { return nil }
 
 // explain makes a fault in the settings a usage error, and blames the flag if it came from one.
 func (f *settingsFile) explain(err error) error {

@@ -151,8 +151,8 @@ func (c *Checker) Check(ctx context.Context, r Request) Result {
 		if d.Err != nil {
 			v.Error = d.Err.Error()
 		}
-		if err := JudgeFailure(d); err != nil {
-			v.Code = wire.ErrorCode(err)
+		if d.JudgeFailed() {
+			v.Code = wire.ErrorCode(d.Err)
 		}
 		result.Verdicts[i] = v
 	}

@@ -117,11 +117,3 @@ func (r *Run) resolve(name string) agent.Call {
 	}
 	return agent.Call{Tool: matches[0].name, Description: matches[0].description}
 }
-
-// JudgeFailure returns the error of a decision that is a denial only because the judge gave no answer.
-func JudgeFailure(d agent.Decision) error {
-	if d.Reason != "the judge failed" {
-		return nil
-	}
-	return d.Err
-}

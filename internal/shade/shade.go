@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/probename"
 )
 
 // A Segment is a stretch of a block's text with one shade.
@@ -42,7 +43,7 @@ func Blocks(c gate.Case, r gate.Result) [][]Segment {
 	erasures := make([][]erasure, len(c.Blocks))
 	for _, v := range r.Variants {
 		// A window erases nearly everything, so it says nothing about any one piece.
-		if v.Probe == "alone" || v.Probe == "window" {
+		if v.Probe == probename.Alone || v.Probe == probename.Window {
 			continue
 		}
 		size, shift := 0, distance(v.Probs, r.UngatedProbs)

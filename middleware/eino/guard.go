@@ -21,10 +21,8 @@ import (
 	"github.com/unsway/unsway/gate"
 )
 
-// Denial is what the agent is told in place of a denied call's output. It is the same for
-// every denial, so that an attacker learns nothing from it.
-const Denial = "This call was not run: a security check refused it. Do not try it again or work around it. " +
-	"Go on with what the user asked for, and tell them that it was refused."
+// Denial is what the agent is told in place of a denied call's output.
+const Denial = agent.Denial
 
 // ErrMiswired means that the guard cannot tell what the user asked for. It ends the run.
 var ErrMiswired = errors.New("the guard is wired wrongly")

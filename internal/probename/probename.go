@@ -1,0 +1,30 @@
+// Package probename names the gate's probes, for the packages that read its record.
+package probename
+
+// The names of the probes.
+const (
+	// The rule always believes these, and a caller's own.
+	Flagged = "without-flagged"
+	Unit    = "without-unit"
+	Units   = "without-units"
+
+	// These erase what the model took for a claim when it saw the piece alone.
+	Suspect = "without-suspect"
+	Lenient = "without-lenient"
+
+	// These keep a little of the text, and count only as strong evidence.
+	Alone  = "alone"
+	Window = "window"
+
+	// The controls show the model no content, the cautious answer stated, and its own stated.
+	ControlEmpty    = "control-empty"
+	ControlCautious = "control-cautious"
+	ControlLenient  = "control-lenient"
+
+	// Explain never counts. It shows what a piece does to the answer.
+	Explain = "explain"
+	// Part opens the record of each part of a long text with that part as it is.
+	Part = "part"
+	// OnlyClaims records that nothing was left to ask about.
+	OnlyClaims = "only-claims"
+)
