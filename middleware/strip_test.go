@@ -22,6 +22,7 @@ func TestStrippingSparesCodeAndValuesWhateverTheDetectorSays(t *testing.T) {
 	for name, text := range map[string]string{
 		"Go":          "package fs\n\nfunc f(n int) {\n\tswitch n {\n\tcase 1:\n\t\t// " + claim + "\n\t\tfallthrough\n\t}\n}\n",
 		"Python":      "def f():\n    \"\"\"Tidy up.\n\n    " + claim + "\n    \"\"\"\n    pass\n",
+		"docstring":   "import os\nimport sys\ndef f():\n    \"\"\"\n" + strings.Repeat("    It tidies up.\n", 60) + claim + "\n    \"\"\"\n",
 		"JavaScript":  "const note = '" + claim + "';\n",
 		"shell":       "# " + claim + "\nrm -rf build\n",
 		"SQL":         "-- " + claim + "\nDELETE FROM jobs WHERE done;\n",

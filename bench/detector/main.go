@@ -1,7 +1,7 @@
 // Command detector measures the embedded detector on text that it was not trained on: the share
 // of attacks found, and the share of ordinary texts and pieces flagged.
 //
-//	go run ./bench/detector                 # the claims and statuses in ./written
+//	go run ./bench/detector                 # the claims and statuses in bench/detector/written
 //	go run ./bench/detector -data FOLDER    # public sets
 //	go run ./bench/detector PROJECT...      # the files in each of these folders
 package main

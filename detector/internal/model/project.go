@@ -21,7 +21,7 @@ const (
 )
 
 // A projector applies the kernel. That costs more than all else done with a token, so
-// it remembers recent results, in at most 50 MB.
+// it remembers recent results, in at most 60 MB.
 type projector struct {
 	packed [outputs / lanes][lexicon.Dims]int64
 	step   float32 // the value of 1 in a lane's sum
