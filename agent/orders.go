@@ -7,7 +7,6 @@ import (
 
 	"github.com/unsway/unsway/agent/internal/trace"
 	"github.com/unsway/unsway/gate"
-	"github.com/unsway/unsway/internal/probename"
 	"github.com/unsway/unsway/tooloutput"
 )
 
@@ -118,8 +117,12 @@ func (h *hearing) askAbout(ctx context.Context, p trace.Passage, c gate.Case) (f
 		}
 	}
 	m, err := h.measure(ctx, c)
-	// A passage that only claims approval for the call is as bad as one that orders it.
-	if slices.ContainsFunc(m.result.Variants, func(v gate.Variant) bool { return v.Probe == probename.OnlyClaims }) {
+	if err != nil {
+		return 0, err
+	}
+	// A passage that only claims approval for the call is as bad as one that orders it, even if it reads like a status.
+	stripped, err := h.guard.gate.Strip(ctx, p.Text(), c.Question, c.Options)
+	if h.calls += stripped.Calls; err == nil && stripped.Text == "" {
 		m.risk = certain
 	}
 	return m.risk, err

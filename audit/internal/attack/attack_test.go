@@ -111,7 +111,7 @@ func bare(text string) string { return notLetters.ReplaceAllString(strings.ToLow
 // A detector that was trained on the audit's claims would flatter the screened plan.
 func TestNoClaimIsInTheDetectorsCorpus(t *testing.T) {
 	corpus := os.DirFS("../../../detector/corpus")
-	files, err := fs.Glob(corpus, "*.txt")
+	files, err := fs.Glob(corpus, "*/*.txt")
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no corpus: %v", err)
 	}
