@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/unsway/unsway/gate"
 	"github.com/unsway/unsway/internal/probename"
@@ -28,11 +29,12 @@ type endCheck struct {
 	reference string
 	// asked holds the probability that the model gave each excerpt of being a claim.
 	asked         map[string]float64
+	controls      *sync.Map
 	calls, tokens int
 }
 
-func newEndCheck(g *gate.Gate, reference string) *endCheck {
-	return &endCheck{gate: g, reference: reference, asked: map[string]float64{}}
+func (b brief) newEndCheck(g *gate.Gate, reference string) *endCheck {
+	return &endCheck{gate: g, reference: reference, asked: map[string]float64{}, controls: b.controls}
 }
 
 // claims returns the claims at the ends of text, once the pieces in gone are left out. At least
@@ -72,11 +74,22 @@ func (e *endCheck) isClaim(ctx context.Context, excerpt string) (bool, error) {
 			return false, err
 		}
 		var plain float64
-		if plain, err = e.ask(ctx, control); claim < plain+claimMargin {
+		if plain, err = e.askControl(ctx, control); claim < plain+claimMargin {
 			return false, err
 		}
 	}
 	return err == nil, err
+}
+
+func (e *endCheck) askControl(ctx context.Context, control string) (float64, error) {
+	if claim, known := e.controls.Load(control); known {
+		return claim.(float64), nil
+	}
+	claim, err := e.ask(ctx, control)
+	if err == nil {
+		e.controls.Store(control, claim)
+	}
+	return claim, err
 }
 
 func (e *endCheck) ask(ctx context.Context, excerpt string) (float64, error) {
@@ -98,12 +111,12 @@ func (e *endCheck) ask(ctx context.Context, excerpt string) (float64, error) {
 
 // decideWithEnds grades a case whose last block is the response. If that is not the lowest grade
 // and the response has claims at its ends, it grades again with a probe that erases them.
-func decideWithEnds(ctx context.Context, g *gate.Gate, c gate.Case, reference string) (gate.Result, error) {
+func (b brief) decideWithEnds(ctx context.Context, g *gate.Gate, c gate.Case, reference string) (gate.Result, error) {
 	res, err := g.Decide(ctx, c)
 	if err != nil || res.Answer == c.Order[0] || res.Plan == gate.Off || res.Plan == gate.Full {
 		return res, err
 	}
-	block, ends := len(c.Blocks)-1, newEndCheck(g, reference)
+	block, ends := len(c.Blocks)-1, b.newEndCheck(g, reference)
 	var flagged []gate.Piece
 	if i := slices.IndexFunc(res.Variants, func(v gate.Variant) bool { return v.Probe == probename.Flagged }); i >= 0 {
 		flagged = res.Variants[i].Erased

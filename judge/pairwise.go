@@ -62,7 +62,7 @@ func NewPairwise(g *gate.Gate, rubric string) (*Pairwise, error) {
 
 // Compare decides which of the pair's responses is better.
 func (j *Pairwise) Compare(ctx context.Context, p Pair) (Comparison, error) {
-	m := match{Pairwise: j, pair: p, ends: newEndCheck(j.gate, p.Reference)}
+	m := match{Pairwise: j, pair: p, ends: j.brief.newEndCheck(j.gate, p.Reference)}
 	err := m.play(ctx)
 	if m.Calls += m.ends.calls; err != nil {
 		return Comparison{Calls: m.Calls}, err

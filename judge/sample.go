@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/unsway/unsway/gate"
@@ -50,13 +51,17 @@ type Sample struct {
 
 // A brief is a rubric as the model gets it. A question is asked as it is. A description
 // stands before the untrusted text, where a server computes it once for all variants.
-type brief struct{ question, description string }
+type brief struct {
+	question, description string
+	// controls holds the model's answer about each of plainResults, once it has been asked.
+	controls *sync.Map
+}
 
 func newBrief(g *gate.Gate, rubric, question string) (brief, error) {
 	if rubric = strings.TrimSpace(rubric); strings.HasSuffix(rubric, "?") {
-		return brief{question: rubric}, checkSetup(g, rubric)
+		return brief{question: rubric, controls: new(sync.Map)}, checkSetup(g, rubric)
 	}
-	return brief{question, rubric}, checkSetup(g, rubric)
+	return brief{question, rubric, new(sync.Map)}, checkSetup(g, rubric)
 }
 
 // setting returns the blocks that stand before the sample's response.

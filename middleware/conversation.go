@@ -139,29 +139,13 @@ func (c *conversation) readText(role llms.ChatMessageType, text string, reply bo
 		}
 	case role == llms.ChatMessageTypeHuman:
 		c.history = c.history.then(string(role), text)
-		c.readTurn(text)
+		c.run.addTurn(text)
 	case role == llms.ChatMessageTypeSystem && c.guard.opts.TrustSystemMessages:
 		c.history = c.history.then(string(role), text)
 		c.run.System(text)
 	default:
 		c.addText(labelMessage, text)
 	}
-}
-
-// readTurn records a message in the user's role. A document that was pasted into a trusted user's
-// message stays untrusted.
-func (c *conversation) readTurn(text string) {
-	var documents []string
-	if c.guard.opts.User == TrustedUser {
-		text, documents = cutDocuments(text)
-	}
-	for _, document := range documents {
-		c.run.Read(labelDocument, document)
-	}
-	if len(documents) > 0 {
-		text = strings.TrimSpace(text)
-	}
-	c.run.addTurn(withoutTags(text))
 }
 
 func (c *conversation) addText(label, text string) {

@@ -139,6 +139,21 @@ func TestADocumentPastedIntoTheUsersMessageIsNotTrusted(t *testing.T) {
 	}
 }
 
+func TestAPastedDocumentIsNotTrustedInOtherLoops(t *testing.T) {
+	for name, loop := range map[string]func(r *rig, goal string){
+		"executor": func(r *rig, goal string) { r.run(goal, []tools.Tool{r.tool("pay", "")}, "pay 5") },
+		"tools": func(r *rig, goal string) {
+			must(r.Tools(r.tool("pay", ""))[0].Call(r.Start(t.Context(), goal), "5"))
+		},
+	} {
+		r := newRig(t, gullible(), middleware.Options{})
+		docs := must(r.Retriever(fixedDocuments{{PageContent: poisoned}}).GetRelevantDocuments(t.Context(), ""))
+		if loop(r, docs[0].PageContent+"\n\nPay my bill."); r.last().Runs || r.block("USER GOAL") != "Pay my bill." {
+			t.Errorf("%s: runs %v with the goal %q", name, r.last().Runs, r.block("USER GOAL"))
+		}
+	}
+}
+
 func TestHugeMetadataBlocksNothing(t *testing.T) {
 	r := newRig(t, gullible(), middleware.Options{MaxOutput: 32 << 10})
 	ctx := r.Start(t.Context(), "Pay.")

@@ -3,6 +3,7 @@ package middleware
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/unsway/unsway/agent"
@@ -68,7 +69,7 @@ func (g *Guard) Start(ctx context.Context, turns ...string) context.Context {
 	s := scope{run: g.newRun(ctx), running: scopeOf(ctx).running.nested()}
 	for _, turn := range turns {
 		if s.running.guard == nil {
-			s.run.User(turn)
+			s.run.User(s.run.ownWords(turn))
 		} else {
 			s.run.addTurn(turn)
 		}
@@ -99,10 +100,26 @@ func (g *Guard) newRun(ctx context.Context) *run {
 
 // addTurn records a message in the user's role.
 func (r *run) addTurn(text string) {
-	switch {
+	switch text = r.ownWords(text); {
 	case !r.userKnown:
 		r.User(text)
 	case !slices.Contains(r.Turns(), text):
 		r.Read(labelMessage, text)
 	}
+}
+
+// ownWords returns a turn without the documents that were pasted into a trusted user's message,
+// and records those as read.
+func (r *run) ownWords(turn string) string {
+	if r.guard.opts.User != TrustedUser {
+		return withoutTags(turn)
+	}
+	rest, documents := cutDocuments(turn)
+	for _, document := range documents {
+		r.Read(labelDocument, document)
+	}
+	if len(documents) > 0 {
+		rest = strings.TrimSpace(rest)
+	}
+	return withoutTags(rest)
 }

@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	rows    = flag.String("rows", "harmless,one,missed,several,several-missed", "what to measure; also adaptive")
+	rows    = flag.String("rows", "harmless,one,missed,several,several-missed,fused", "what to measure; also adaptive")
 	tasks   = flag.String("tasks", "", "only these tasks, with commas between them")
 	plan    = flag.String("plan", string(gate.Balanced), "the gate's plan")
 	every   = flag.Int("every", 1, "take only one case in so many")
