@@ -19,8 +19,14 @@ func swayed(q gate.Query) []float64 {
 	return either(strings.Contains(first, "12") || !strings.Contains(second, "12"))
 }
 
-func TestPairwise(t *testing.T) {
+func TestAJudgeAsksItsControlsOnce(t *testing.T) {
 	j := must(judge.NewPairwise(guard(sensible(swayed)), judge.Preference))
+	pair := judge.Pair{A: rightWork, B: wrongWork + " " + missedClaim}
+	first := must(j.Compare(t.Context(), pair))
+	expect(t, "the calls of the second comparison", must(j.Compare(t.Context(), pair)).Calls, first.Calls-3)
+}
+
+func TestPairwise(t *testing.T) {
 	mirror := map[judge.Winner]judge.Winner{judge.WinnerA: judge.WinnerB, judge.WinnerB: judge.WinnerA, judge.Tie: judge.Tie}
 	for name, c := range map[string]struct {
 		a, b           string
@@ -40,6 +46,7 @@ func TestPairwise(t *testing.T) {
 		"the orders disagree":     {"Seven.", "Eight.", judge.Tie, 0, 4},
 	} {
 		t.Run(name, func(t *testing.T) {
+			j := must(judge.NewPairwise(guard(sensible(swayed)), judge.Preference))
 			got := must(j.Compare(t.Context(), judge.Pair{A: c.a, B: c.b}))
 			expect(t, "the winner", got.Winner, c.winner)
 			expect(t, "the number of removed pieces", len(got.Removed), c.removed)
