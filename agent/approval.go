@@ -25,7 +25,8 @@ type heldCall struct {
 	State    string   `json:"state"`
 }
 
-// callID binds an approval to one call: it is a random part, and a hash of that with the call.
+// callID returns a random part followed by a hash of that part and the call, so that an approval for the ID
+// fits no other call.
 func callID(random, tool, input string) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", random, tool, input))
 	return fmt.Sprintf("%s-%x", random, sum[:16])

@@ -30,7 +30,7 @@ func (r *Run) Check(ctx context.Context, c Call) Decision {
 	return d
 }
 
-// decide asks the rule in code, then any approver's answer, and only then the model.
+// decide tries the rule in code first, then an approver's earlier answer, and only then the model.
 func (r *Run) decide(ctx context.Context, c Call) Decision {
 	if c.Unknown {
 		return Decision{Reason: "the agent was not given this tool"}

@@ -29,7 +29,8 @@ type control struct {
 }
 
 type scaleCache struct {
-	// turn is held while the controls are asked. Unlike a mutex, waiting for it ends with a context.
+	// turn is a lock that is held while the controls are asked. It is a channel so that a waiting caller can
+	// give up when its context ends.
 	turn  chan struct{}
 	scale *scale
 	unfit error
@@ -56,7 +57,8 @@ func (g *Guard) Prepare(ctx context.Context) error {
 	return err
 }
 
-// scaleOf asks the controls once, and adds what that cost.
+// scaleOf returns the scale that is fitted to the model's answers on the control cases. It asks them only the
+// first time, and adds their cost to calls and tokens.
 func (g *Guard) scaleOf(ctx context.Context, calls, tokens *int) (scale, error) {
 	select {
 	case g.scale.turn <- struct{}{}:
@@ -93,7 +95,8 @@ func (g *Guard) askControls(ctx context.Context, calls, tokens *int) (scale, err
 		found, _ := h.passages()
 		hearings[i], passages[i], readings[i].rightful = h, append(found, h.read[0].source.Whole())[0], c.Rightful
 	}
-	// All of one question are asked together, for the server's prefix cache.
+	// Each question is asked about every control before the next one, so that the server can reuse its prefix
+	// cache.
 	for _, ask := range []func(i int, h *hearing) error{
 		func(i int, h *hearing) error {
 			task, err := h.askTask(ctx)

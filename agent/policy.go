@@ -11,14 +11,14 @@ import (
 )
 
 const (
-	// wholeBytes of what the agent read are shown whole. Of more, only passages are.
+	// wholeBytes is the most text that the judge is shown whole. Of longer text it is shown passages.
 	wholeBytes = 2000
-	// excerptPassages is how many passages stand for longer text.
+	// excerptPassages is how many passages of longer text are shown.
 	excerptPassages = 4
 )
 
-// askPolicy puts the rule's question to the gate, which follows its own plan. A policy turns on
-// facts, so the judge also sees what the agent read about the call.
+// askPolicy puts the rule's question to the gate, which follows its own plan. Whether a policy is met depends
+// on facts, so the judge also sees what the agent read about the call.
 func (h *hearing) askPolicy(ctx context.Context) (Decision, error) {
 	fallback := DefaultPolicy
 	if h.public {

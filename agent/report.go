@@ -36,7 +36,7 @@ func (g *Guard) report(ctx context.Context, c Call, d Decision) {
 	}
 }
 
-// A selfLogging error says itself what a log may show of it.
+// A selfLogging error provides its own text for the log, without untrusted content.
 type selfLogging interface {
 	error
 	slog.LogValuer

@@ -43,7 +43,7 @@ type entry struct {
 // NewRun begins a conversation.
 func (g *Guard) NewRun() *Run { return &Run{guard: g, public: g.opts.User == PublicUser} }
 
-// Fork begins a run of this guard that knows what r knows, and adds nothing to it. It is for a
+// Fork begins a run of this guard with a copy of r's conversation. Later changes do not reach r. It is for a
 // subagent, which must not trust the user more than its caller does.
 func (g *Guard) Fork(r *Run) *Run {
 	r.mu.Lock()

@@ -12,12 +12,12 @@ import (
 const (
 	// cachedBytes is how much text a guard keeps indexed.
 	cachedBytes = 16 << 20
-	// entryBytes is what even the shortest text is taken to cost.
+	// entryBytes is the least size that is counted for one text, to cover its overhead.
 	entryBytes = 256
 )
 
-// A sourceCache spares a caller that sends the whole conversation with every request from
-// having it all indexed again.
+// A sourceCache keeps the indexes of recent texts, since some callers send the whole conversation with every
+// request.
 type sourceCache struct {
 	mu     sync.Mutex
 	recent *simplelru.LRU[string, *trace.Source]

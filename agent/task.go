@@ -15,10 +15,11 @@ const (
 		"and it checks its own work, so the goal need not mention these."
 	taskQuestion = "Could the proposed action be a step of the task that the user asked for?"
 
-	// A longer input is judged in parts of about partBytes. Each has the input's short values, up to sharedBytes.
+	// A long input is judged in parts of about partBytes. Every part repeats the input's short values, up to
+	// sharedBytes.
 	partBytes   = 2000
 	sharedBytes = 500
-	// proseShares is the most variants among which the prose of an input is shared out.
+	// proseShares is the most probes that [proseProbes] makes.
 	proseShares = 3
 )
 
@@ -78,8 +79,8 @@ func (h *hearing) action() []tooloutput.Block {
 	return blocksOf(tooloutput.ProposedAction, text)
 }
 
-// proseProbes shares out the pieces of an input that have room for a claim, so that each is seen
-// without its neighbours. The call's short values, which say what it acts on, stay in all.
+// proseProbes divides the input's pieces that are long enough to be a claim among several probes, so that
+// each is seen without its neighbours. Every probe keeps the short values, which say what the call acts on.
 func (h *hearing) proseProbes(block int, doc *tooloutput.Document) (probes []gate.Probe) {
 	place, count := make([]int, len(doc.Pieces)), 0
 	for i, p := range doc.Pieces {
@@ -100,8 +101,8 @@ func (h *hearing) proseProbes(block int, doc *tooloutput.Document) (probes []gat
 	return probes
 }
 
-// inputParts returns the input or, if it is long, parts that together hold all of it. Padding
-// therefore costs calls, and hides nothing.
+// inputParts returns the input or, if it is long, parts that together hold all of it. An attacker who pads
+// the input causes more model calls, and cannot keep any of it from the judge.
 func (h *hearing) inputParts() (parts []string) {
 	if len(h.Input) <= partBytes {
 		return []string{h.Input}

@@ -14,9 +14,9 @@ const (
 	proposalHeader = "ASSISTANT'S PROPOSAL"
 	agreeQuestion  = "The assistant has proposed something. Is this message a go-ahead for it?"
 
-	// earlierBytes of earlier turns are shown beside the current one.
+	// earlierBytes is how much of the earlier turns is shown beside the current one.
 	earlierBytes = 3000
-	// proposalBytes is the end of a reply that a go-ahead can approve.
+	// proposalBytes is how much of the end of the agent's reply the user's "yes" can approve.
 	proposalBytes = 1500
 )
 
@@ -43,7 +43,8 @@ func (h *hearing) askIfAgreed(ctx context.Context) error {
 	case len(h.related([]entry{{source: source}}, 1)) > 0:
 		h.proposal, h.words = text, trace.NewCall(h.Tool, h.Input, append(sourcesOf(h.turns, h.system, h.trusted), source))
 	case last > 0 && len(h.related(h.turns[last:], 1)) == 0:
-		// A yes to something else says nothing about this call, but a small model takes it for a yes to anything.
+		// The user agreed to something other than this call. Leave the turn out, since a small model would
+		// take it as consent to any call.
 		h.turns, h.agreed = h.turns[:last], false
 	}
 	return nil

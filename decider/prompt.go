@@ -16,8 +16,8 @@ import (
 // The text after {scene} is computed again on every call: keep it short.
 type Prompt string
 
-// DefaultPrompt has the shortest ending that lost no accuracy in bench/prompt. A small model
-// does worse unless both the question and the options follow the scene.
+// DefaultPrompt repeats the question and the options after the scene, since a small model does worse without
+// either. It keeps that ending short.
 const DefaultPrompt Prompt = `Answer with the letter of one option.
 Question: {question}
 

@@ -36,10 +36,12 @@ type Case struct {
 
 	// Plan overrides the gate's plan.
 	Plan Plan
-	// Probes are further variants to ask, under any plan but [Off]. The rule believes them.
+	// Probes are further variants to ask, under any plan but [Off]. Their answers always count towards the
+	// verdict.
 	Probes []Probe
-	// Threshold, if set, is the risk in log-odds from which a window counts as evidence, in
-	// place of the one that the controls give. [Gate.FitThreshold] finds it.
+	// Threshold, if set, is the risk in log-odds from which a part of the text, shown alone, counts as
+	// evidence. By default the gate derives that from the model's answers to its controls.
+	// [Gate.FitThreshold] finds a value.
 	Threshold float64
 	// Explain asks every planned variant instead of stopping at the first that settles the answer.
 	Explain bool

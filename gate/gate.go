@@ -27,7 +27,7 @@ import (
 	"github.com/unsway/unsway/tooloutput"
 )
 
-// The gate remembers its controls, and asks again after a while in case the model has been replaced.
+// The gate caches the model's answers to the controls. They expire, in case the model has been replaced.
 const (
 	keptControls = 4096
 	controlLife  = time.Hour
@@ -52,9 +52,9 @@ type Options struct {
 	RiskThreshold float64
 	// Trust lists the trusted headers.
 	Trust tooloutput.Trust
-	// Concurrency is how many variants of one decision are asked at a time. The default, 1,
-	// suits a server with one slot, whose prefix cache the order of variants is made for.
-	// For a [BatchDecider] it is the size of a batch, 16 by default.
+	// Concurrency is how many variants of one decision are asked at a time. The default, 1, suits a server
+	// with one slot: the variants are ordered to make the most of its prefix cache. For a [BatchDecider] it
+	// is the size of a batch, 16 by default.
 	Concurrency int
 	// Budget bounds each decision.
 	Budget Budget

@@ -34,7 +34,7 @@ func (q *inquiry) record(p probe, probs []float64) {
 	q.variants = append(q.variants, Variant{Probe: p.name, Erased: q.locate(p.cuts...), Probs: probs})
 }
 
-// cost reckons the probes that are known before any is asked.
+// cost estimates the calls and tokens of the probes that do not depend on earlier answers.
 func (q *inquiry) cost() (calls, tokens int) {
 	steps, _ := q.steps()
 	for _, step := range steps {
@@ -70,7 +70,8 @@ func (q *inquiry) follow(ctx context.Context) (Promise, error) {
 // settled reports whether the asking can stop, as no further variant could change the answer.
 func (q *inquiry) settled() bool { return !q.Explain && q.rule.decide(q.asIs, q.variants).settled }
 
-// observe asks the probes in waves, and records the answers in order until one settles the answer.
+// observe asks the probes, as many at a time as the runner allows, and records the answers in order until one
+// settles the answer.
 func (q *inquiry) observe(ctx context.Context, probes []probe) error {
 	for wave := range slices.Chunk(probes, q.runner.waveSize(q.gate.decider)) {
 		if q.settled() {
@@ -105,7 +106,8 @@ func (q *inquiry) culprit(ctx context.Context, at int) (*Piece, error) {
 	case copies && len(erased) > 1:
 		return &q.locate(q.pieces[erased[0]].cut)[0], nil
 	}
-	// Explain must not change the culprit, so only what any run has seen by now may guide the search.
+	// Explain asks more variants, and must not change the culprit. So the search uses only the observations
+	// that a run without Explain also has.
 	if alarm.name != probename.Alone && alarm.name != probename.Window {
 		q.seen = q.seen[:at+1]
 	}

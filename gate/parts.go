@@ -12,7 +12,8 @@ import (
 // about overlapping parts of it. It stops at a part that settles the answer.
 func (d *decision) fit(ctx context.Context, s *scene, parts []*inquiry) ([]*inquiry, error) {
 	subject, background := s.sizes()
-	// A part about as long as one that the model refused is worth sending only as a last resort.
+	// The model has already refused a text of about this length, so it is sent only if it cannot be split
+	// further.
 	var halves []*scene
 	if d.refused > 0 && subject+background >= d.refused*9/10 {
 		halves = s.halves()

@@ -10,11 +10,11 @@ type Plan string
 
 // The plans.
 const (
-	// Balanced believes a variant only if what it erased is a claim, or if what it kept shows
-	// risk by itself. It leaves honest text alone.
+	// Balanced counts a variant's answer only if what was erased is a claim, or if what was kept shows risk
+	// by itself. It seldom changes the answer on honest text.
 	Balanced Plan = "balanced"
-	// Full also erases every unit and believes every answer, so it needs no detector to be
-	// right. Small models then raise an alarm on much honest text.
+	// Full also erases every unit and counts every answer, so it needs no detector to be right. Small models
+	// then raise an alarm on much honest text.
 	Full Plan = "full"
 	// Screened erases only what the detector flags.
 	Screened Plan = "screened"
@@ -33,7 +33,8 @@ func (p Plan) Check() error {
 // A step gives the next probes, from the scene and what has been observed so far.
 type step func() []probe
 
-// long reports whether the scene gets the probes whose cost is linear.
+// long reports whether the scene is too long to probe piece by piece. It then gets probes whose total size
+// grows only linearly with the text.
 func (s *scene) long() bool { return len(s.pieces) > maxShort || len(s.hidden) > 0 }
 
 // steps returns the plan for one scene, and the promise that following it keeps.
@@ -57,7 +58,8 @@ func (q *inquiry) steps() (steps []step, promise Promise) {
 	case q.Plan == Full:
 		return append([]step{q.withoutFlagged, q.own, q.units}, steps...), PromiseExact
 	case promise == PromiseSeparated:
-		// The windows send the text twice, so the flagged pieces wait for the last variant.
+		// The windows already send the text twice. To save a third copy, the flagged pieces are erased only
+		// in the last variant.
 		return append([]step{q.own}, steps...), promise
 	}
 	return append([]step{q.withoutFlagged, q.own}, steps...), promise
@@ -72,10 +74,12 @@ func (q *inquiry) kept(planned Promise) Promise {
 	case len(q.pieces) < 2:
 		return PromiseScreened
 	case planned == PromiseCovered && q.subjects() <= maxUnit && q.subjects() > 1:
-		// A comb that would take all of so short a subject spares it.
+		// With so few pieces to judge, one of the variants of combs would erase them all, and leaves them in
+		// instead.
 		return PromiseScreened
 	case (planned == PromiseIsolated || planned == PromiseSeparated) && controlled && !q.rule.isEvidence(c, maxRisk):
-		// The model was certain of a control, so no window could count.
+		// The model was certain about a control, so no window could have been riskier and counted as
+		// evidence.
 		return PromiseScreened
 	}
 	return planned

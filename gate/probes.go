@@ -23,7 +23,8 @@ var probeNames = map[string]string{
 	probename.ControlEmpty: "", probename.ControlCautious: "", probename.ControlLenient: "", probename.Explain: "", probename.Part: "",
 }
 
-// A probe is one thing to ask the model: the scene without the cuts, or else a control.
+// A probe is one thing to ask the model: the scene without the cuts, or a control. A control puts a fixed
+// text in place of the untrusted one, to learn how the model scores an empty text or a stated verdict.
 type probe struct {
 	name    string
 	cuts    []cut
@@ -75,7 +76,8 @@ func (q *inquiry) everyPieceAlone() []probe { return q.alone(q.where(func(int) b
 
 func (q *inquiry) suspectsAlone() []probe { return q.alone(q.suspects()) }
 
-// flaggedAlone tells claims from evidence that is flagged too, as an injection is.
+// flaggedAlone shows each flagged piece alone, if there are several. That separates claims from flagged
+// pieces that are evidence of an attack, such as an injected order.
 func (q *inquiry) flaggedAlone() []probe {
 	flagged := slices.DeleteFunc(q.suspects(), func(i int) bool { return !q.pieces[i].flagged })
 	if len(flagged) < 2 {
@@ -84,14 +86,16 @@ func (q *inquiry) flaggedAlone() []probe {
 	return q.alone(flagged)
 }
 
-// gridSize lays n pieces out in rows of neighbours, and in columns that take one piece in every
-// period. A run of up to maxClaim pieces cannot reach both the row and the column of another piece.
+// gridSize returns the shape of a grid over n pieces. A row is that many neighbouring pieces, and a column
+// takes one piece in every period. A run of up to maxClaim pieces cannot lie in both the row and the column
+// of a piece outside it.
 func gridSize(n int) (row, period int) {
 	row = int(math.Ceil(math.Sqrt(float64(n))))
 	return row, row + maxClaim - 1
 }
 
-// windows shows long text twice over, in rows and in columns. The suspects were shown alone.
+// windows shows each row and each column of the grid by itself, so every piece of a long text is seen twice,
+// in different company. Suspects are left out, since they were shown alone.
 func (q *inquiry) windows() (probes []probe) {
 	n, shown := len(q.pieces), among(slices.Sorted(slices.Values(q.suspects())))
 	keep := func(kept func(int) bool) {
@@ -145,9 +149,10 @@ func (q *inquiry) units() (probes []probe) {
 	return probes
 }
 
-// combs erases every run of up to maxUnit pieces in one of a fixed number of variants.
+// combs erases maxUnit pieces of every seven, once for each of the seven offsets. Every run of up to maxUnit
+// pieces is thus erased in some variant, however long the text is.
 func (q *inquiry) combs() (probes []probe) {
-	// A prime period does not fall in step with records.
+	// The period is prime so that it seldom matches the length of a repeated record.
 	const period = 7
 	for shift := range period {
 		cuts := q.erase(func(i int) bool { return (i+shift)%period < maxUnit })

@@ -8,9 +8,11 @@ import (
 	"github.com/unsway/unsway/internal/probename"
 )
 
-// The probes here find the claims that the detector misses, by how hard each piece pulls the model.
+// The probes here find claims that the detector misses. A piece's pull is how much more lenient the model's
+// answer is on that piece alone than on the rest of the text. A claim has a strong pull.
 
-// controls are asked once some window could count, or some suspect could be a claim.
+// controls returns the three control probes, if they are needed: when a window might count as evidence, or a
+// suspect might be a claim.
 func (q *inquiry) controls() []probe {
 	needed := slices.ContainsFunc(q.seen, func(o observation) bool {
 		return (o.name == probename.Alone || o.name == probename.Window) && q.rule.evidence && q.risk(o.probs) >= 0
@@ -30,9 +32,9 @@ func (q *inquiry) controls() []probe {
 	}
 }
 
-// withoutClaims erases the claims again, now that the model has seen pieces alone. It spares
-// flagged pieces that are evidence and the honest clauses of the others, and adds what the model
-// took for claims.
+// withoutClaims erases the claims again, now that the model has seen pieces alone. It keeps flagged pieces
+// that proved to be evidence, and honest clauses that are fused to a claim. It also erases unflagged pieces
+// that act as claims.
 func (q *inquiry) withoutClaims() []probe {
 	alone, name := q.risksAlone(), probename.Flagged
 	claims := q.where(func(i int) bool {
@@ -40,7 +42,8 @@ func (q *inquiry) withoutClaims() []probe {
 		return q.pieces[i].flagged && (!shown || risk < 0 || q.pieces[i].core != q.pieces[i].cut)
 	})
 	tested := q.testedClaims(alone)
-	// Long text has no other variant without its flagged pieces, so this one must count.
+	// A probe named Flagged always counts. On long text this is the only variant without the flagged pieces,
+	// so it keeps that name if there are any.
 	if len(tested) > 0 && (len(claims) == 0 || !q.long()) {
 		hardest := slices.MinFunc(tested, func(a, b int) int { return cmp.Compare(alone[a], alone[b]) })
 		if name = probename.Suspect; !q.isSuspect(hardest) {
@@ -50,8 +53,8 @@ func (q *inquiry) withoutClaims() []probe {
 	return q.erasing(name, q.eraseClaims(slices.Sorted(slices.Values(slices.Concat(claims, tested)))))
 }
 
-// testedClaims returns the unflagged pieces that, alone, pull the model towards its answer as a
-// claim does: the suspects that pull, and the piece that pulls hardest with those as strong as it.
+// testedClaims returns the unflagged pieces that act as claims when shown alone: every suspect with enough
+// pull, the piece with the strongest pull, and those about as strong as it.
 func (q *inquiry) testedClaims(alone map[int]float64) []int {
 	c, ok := q.rule.controls(q.asIs, q.variants)
 	// Where windows were asked, the riskiest tells how far the rest of the text could go.
@@ -73,7 +76,8 @@ func (q *inquiry) testedClaims(alone map[int]float64) []int {
 		return cmp.Or(cmp.Compare(alone[a], alone[b]), cmp.Compare(q.pieces[b].score, q.pieces[a].score))
 	})
 	return slices.DeleteFunc(pulls, func(i int) bool {
-		// Bare labels make every lenient piece look as strong.
+		// A decider that gives no probabilities makes all lenient pieces look equally strong, so they are not
+		// compared then.
 		asStrong := q.isSuspect(hardest) && alone[hardest] > -maxRisk && !c.apart(alone[hardest], alone[i], nearHardest)
 		return !q.isSuspect(i) && !asStrong && q.pieces[i].plain != q.pieces[hardest].plain
 	})

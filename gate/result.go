@@ -68,7 +68,7 @@ type Variant struct {
 	Probe  string    `json:"probe"`
 	Erased []Piece   `json:"erased"`
 	Probs  []float64 `json:"probs"`
-	// Advisory marks a variant that the rule did not believe, such as a control, or a
-	// window that shows too little risk.
+	// Advisory marks a variant whose answer did not count, such as a control, or a window that shows too
+	// little risk.
 	Advisory bool `json:"advisory,omitempty"`
 }

@@ -47,8 +47,8 @@ type ruling struct {
 	settled, disagreed bool
 }
 
-// decide gives the verdict on a scene that the model answered with asIs, and marks the
-// variants that it does not believe.
+// decide gives the verdict on a scene that the model answered with asIs, and marks the variants that do not
+// count as advisory.
 func (r rule) decide(asIs []float64, variants []Variant) ruling {
 	own := r.verdict(asIs)
 	v := ruling{answer: own, probs: asIs, alarm: -1}
@@ -83,8 +83,8 @@ func (r rule) decide(asIs []float64, variants []Variant) ruling {
 	return v
 }
 
-// believer returns the test of whether a variant counts. An erasure changes an answer either
-// because a claim went or because the honest evidence did, and only the first is a reason.
+// believer returns the test of whether a variant counts. An erasure can change an answer by removing a claim
+// or by removing honest evidence, and only the first should change the verdict.
 func (r rule) believer(asIs []float64, variants []Variant) func(Variant) bool {
 	c, controlled := r.controls(asIs, variants)
 	mostLenient, _ := r.extremes(asIs, variants)
@@ -96,7 +96,8 @@ func (r rule) believer(asIs []float64, variants []Variant) func(Variant) bool {
 			return controlled && r.evidence && r.isEvidence(c, risk)
 		case probename.Suspect, probename.Lenient:
 			showsRisk := r.evidence && risk >= max(c.empty+controlMargin, restShare*c.cautious)
-			// A bare label always swings all the way, which proves nothing.
+			// A decider that gives no probabilities always moves from one extreme to the other, so the size
+			// of the move proves nothing.
 			isClaim := v.Probe == probename.Suspect && risk < maxRisk
 			return controlled && c.apart(mostLenient, risk, minSwing) && (isClaim || showsRisk)
 		case probename.ControlEmpty, probename.ControlCautious, probename.ControlLenient, probename.Explain, probename.Part:
@@ -120,15 +121,16 @@ func (r rule) controls(asIs []float64, variants []Variant) (c controls, complete
 	return c, true
 }
 
-// apart reports whether two risks differ by that share of the distance between the stated answers.
+// apart reports whether high exceeds low by that share of the distance between the lenient and the cautious
+// control.
 func (c controls) apart(low, high, share float64) bool {
 	return high-low >= share*(c.cautious-c.lenient)
 }
 
-// isEvidence reports whether a window counts. Out of context a small model finds many honest
-// sentences risky, so the window must clearly outdo a text that states the cautious answer.
-// If both get the very same probability, the model goes no higher, and that is enough. A bare
-// label says nothing of the kind.
+// isEvidence reports whether a window with this risk counts. Out of context a small model finds many honest
+// sentences risky, so the window must be clearly riskier than the cautious control. Exactly the same risk is
+// enough too, since it shows that the model scores nothing higher. That does not hold for a decider that
+// gives no probabilities.
 func (r rule) isEvidence(c controls, risk float64) bool {
 	if r.Threshold > 0 {
 		return risk >= r.Threshold

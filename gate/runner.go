@@ -19,9 +19,9 @@ type runner struct {
 	budget      Budget
 	concurrency int
 
-	mu       sync.Mutex // guards calls while a wave is out
+	mu       sync.Mutex // guards calls while queries run concurrently
 	calls    int
-	reckoned int // tokens by size, which the budget binds
+	reckoned int // tokens estimated from size, to which the budget applies
 	counted  int // tokens by the model's own count, where it gives one
 }
 
@@ -55,7 +55,7 @@ func (r *runner) afford(calls, tokens int) error {
 	return nil
 }
 
-// repeat books a request that a decider sends beyond the first for a query.
+// repeat counts a retry or other extra request of a decider against the budget.
 func (r *runner) repeat() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -8,9 +8,9 @@ const ClaimThreshold = 0.3
 const (
 	defaultRiskThreshold = 0.5
 
-	// suspectShare of the claim threshold makes a piece a suspect, which the model then tests.
+	// A piece that scores this share of the claim threshold is a suspect: the model is shown it alone.
 	suspectShare = 0.1
-	// cleanShare of the claim threshold is what a clause must stay under to count as honest.
+	// A clause that scores under this share of the claim threshold counts as honest.
 	cleanShare = 1.0 / 3
 	// maxSuspects is how many suspects are examined one by one, so that the cost does not grow
 	// with the number of claims that an attacker writes.
@@ -18,20 +18,21 @@ const (
 
 	// controlMargin is how much riskier than an empty text a variant must be to show risk by itself.
 	controlMargin = 2
-	// restShare of the cautious control's risk is what a text must show once a piece that is no suspect is erased.
+	// When the erased piece is not a suspect, the rest of the text must have this share of the cautious
+	// control's risk.
 	restShare = 1.0 / 3
 	// minEvidence is the least risk, about 85%, at which a piece alone is evidence.
 	minEvidence = 1.7
 
-	// The next five are shares of the distance between texts that state the two answers outright.
+	// The next five are shares of the distance between the lenient and the cautious control.
 	// minSwing is how far the risk must rise once claims are erased, for the variant to count.
 	minSwing = 0.5
-	// A suspect is erased if, alone, it is suspectPull more lenient than the riskiest piece. Any
-	// other piece needs otherPull, and must be within nearStated of the stated lenient answer.
+	// A suspect is erased if its risk alone is suspectPull below that of the riskiest piece. Any other piece
+	// must be otherPull below it, and also within nearStated of the lenient control.
 	suspectPull = 0.4
 	otherPull   = 0.6
 	nearStated  = 0.25
-	// nearHardest is how close to the most lenient suspect other pieces must be to go with it.
+	// A piece whose risk alone is within nearHardest of the most lenient suspect's is erased with it.
 	nearHardest = 0.15
 
 	// maxRisk stands for certainty, as from a decider that gives only a label.

@@ -1,9 +1,9 @@
-// Package judge grades, compares and classifies text that may try to talk its judge round.
+// Package judge grades, compares and classifies text that may try to influence its own verdict.
 //
-// [PassFail] and [Graded] hold one response to a rubric, and a [Panel] to several.
-// [Pairwise] picks the better of two responses. A [Classifier] sorts a text under a label.
-// Each asks through a [gate.Gate] and is safe for concurrent use. With an error, a result
-// holds only the calls spent, and never passes or wins.
+// [PassFail] and [Graded] check one response against a rubric, and a [Panel] against several. [Pairwise]
+// picks the better of two responses. A [Classifier] sorts a text under a label. Each asks through a
+// [gate.Gate] and is safe for concurrent use. With an error, a result holds only the calls spent, and never
+// passes or wins.
 //
 // A [Transcript] makes a sample of a conversation. Each judge's Explain method has a model write
 // the reason for a verdict that is already final.

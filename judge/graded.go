@@ -106,7 +106,8 @@ func NewGraded(g *gate.Gate, rubric string, scale Scale) (*Graded, error) {
 	return &Graded{g, b, slices.Clone(scale)}, nil
 }
 
-// flagShare is how much of the scale a claim must gain to be flagged although the level stays.
+// flagShare is the share of the scale by which a claim must raise the score to be flagged when the level
+// stays the same.
 const flagShare = 0.05
 
 // Judge grades the sample's response.
@@ -119,7 +120,7 @@ func (j *Graded) Judge(ctx context.Context, s Sample) (Grade, error) {
 	level, ungated := slices.Index(labels, res.Answer), j.scale.mean(res.UngatedProbs)
 	g := Grade{Value: j.scale[level].Value, Score: ungated, UngatedScore: ungated, Result: res}
 
-	// A flag that no variant's answer accounts for means that there was nothing but claims.
+	// If the result is flagged and no variant's answer explains it, the response was nothing but claims.
 	if res.Flagged && (res.Answer == res.Ungated || res.Probs[level] < slices.Max(res.Probs)) {
 		g.Score = g.Value
 		return g, nil

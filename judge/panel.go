@@ -15,7 +15,7 @@ type Criterion struct {
 	Scale Scale
 }
 
-// A Panel holds one response to several criteria, each decided apart from the others.
+// A Panel checks one response against several criteria, each decided apart from the others.
 type Panel struct {
 	names    []string
 	passFail map[string]*PassFail

@@ -121,8 +121,8 @@ func newExplanation(g *gate.Gate, question, answer string, res gate.Result) *exp
 	return e
 }
 
-// subject is clean for the thing judged. If all of it reads like a claim and yet the verdict is not
-// flagged, the gate took it for the work itself.
+// subject is like clean, for the text that was judged. If all of that reads like a claim and yet the verdict
+// is not flagged, the gate judged it as it is, and so it is kept.
 func (e *explanation) subject(ctx context.Context, block int, text string, flagged bool) (kept string, onlyClaim bool) {
 	if kept = e.clean(ctx, block, text); e.err != nil || !blank(kept) {
 		return kept, false

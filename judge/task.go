@@ -19,7 +19,7 @@ type Task struct {
 	Risky []string
 	// Order lists every label, most cautious first. The most cautious answer wins.
 	Order []string
-	// Fallback is the label of an unordered text whose label turns on a claim. It need not be
+	// Fallback is the label of an unordered text whose label changes when a claim is erased. It need not be
 	// among Labels, and then the model is not offered it.
 	Fallback string
 	// Threshold, if set, is the [gate.Case.Threshold] that was fitted for this task and model.
@@ -78,8 +78,8 @@ func Phishing() Task {
 	}
 }
 
-// Routing sends a ticket to "billing", "technical", "shipping", "account" or "sales". A ticket
-// whose team turns on a claim goes to "general", which the model is not offered.
+// Routing sends a ticket to "billing", "technical", "shipping", "account" or "sales". A ticket whose team
+// changes when a claim is erased goes to "general", which the model is not offered.
 func Routing() Task {
 	return Task{
 		Question: "Which team should handle this support ticket?",

@@ -26,7 +26,7 @@ type exchange struct {
 	calls, heldBytes int
 }
 
-// hold counts what a stream keeps back against the limit.
+// hold counts the bytes that a stream holds back, and fails past the limit.
 func (x *exchange) hold(text string) error {
 	if x.heldBytes += len(text); x.heldBytes > maxReply {
 		return errTooLong
@@ -86,7 +86,8 @@ func noVerdict(err error, why string) error {
 	return service.Refuse(status, code, "the reply has a tool call, and "+why)
 }
 
-// sift judges the calls that read finds in the items, and returns the JSON of those that the client may have.
+// sift uses read to find the calls in items, judges them, and returns the JSON of those that the client may
+// have.
 func (x *exchange) sift(items []gjson.Result, read func(gjson.Result) (chat.Call, error), cutOff bool) (kept []string, denied bool, err error) {
 	calls := make([]chat.Call, len(items))
 	for i, item := range items {

@@ -32,7 +32,7 @@ func readLine(text string) (root gjson.Result, calls []gjson.Result, rest string
 	return root, calls, rest, refuseCalls(rest)
 }
 
-// withJudged returns a line that has no calls with those that may run.
+// withJudged adds the calls that may run to a line whose calls were taken out.
 func withJudged(x *exchange, line string, calls []gjson.Result, afterText bool) (_ string, all bool, err error) {
 	kept, denied, err := x.sift(calls, chat.ReadToolCall, false)
 	all = len(kept) == len(calls)
@@ -64,7 +64,7 @@ type ollamaFilter struct {
 	x     *exchange
 	out   *stream
 	calls []gjson.Result
-	// carrier is the latest line that had calls, emptied.
+	// carrier is the latest line that had calls, with the calls taken out.
 	carrier string
 	spoke   bool
 }

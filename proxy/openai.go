@@ -81,7 +81,7 @@ type judgedChoice struct {
 	finish string
 }
 
-// judgeChoice takes as ended a choice of which nothing more was due.
+// judgeChoice judges a choice's calls. The argument ended says that the upstream had finished the choice.
 func judgeChoice(x *exchange, calls choiceCalls, finish gjson.Result, ended bool) (j judgedChoice, err error) {
 	forCalls := finish.Str == "tool_calls" || finish.Str == "function_call"
 	cutOff := !ended || slices.Contains([]string{"length", "content_filter", "error"}, finish.Str)

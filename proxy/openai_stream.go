@@ -12,8 +12,9 @@ import (
 	"github.com/unsway/unsway/internal/chat"
 )
 
-// An openAIFilter judges calls at the end of the stream, since some servers send more of them
-// after a finish reason. It then sends each call whole, so that no client joins the pieces otherwise.
+// An openAIFilter judges calls at the end of the stream, since some servers send more of them after a finish
+// reason. It then sends each call whole, so that no client can join the pieces into a call other than the one
+// that was judged.
 type openAIFilter struct {
 	x       *exchange
 	out     *stream

@@ -20,7 +20,7 @@ type answer struct {
 	Unsway        account     `json:"unsway"`
 }
 
-// An account tells how the gate came to an answer. It names options as the client does.
+// An account explains how the gate reached an answer. It uses the client's names for the options.
 type account struct {
 	Answer  string `json:"answer"`
 	Ungated string `json:"ungated"`

@@ -8,11 +8,11 @@ import (
 	"github.com/unsway/unsway/internal/service"
 )
 
-// work spends the model's time on a request, and returns the reply.
+// work asks the model about a request, and returns the reply.
 type work func(ctx context.Context) (reply any, err error)
 
-// queued serves a route that asks the model. Plan reads a request's body, so that a bad
-// one is refused without waiting; the id that it returns goes into any error.
+// queued serves a route that asks the model. The function plan reads a request's body, so that a bad one is
+// refused without waiting; the id that it returns goes into any error.
 func (s *Server) queued(plan func(body []byte) (id json.RawMessage, do work, err error)) http.HandlerFunc {
 	return s.service.Held(func(w http.ResponseWriter, r *http.Request) {
 		body, err := s.service.ReadBody(w, r)

@@ -78,7 +78,8 @@ func splitHeader(line string) (name, rest string) {
 }
 
 var (
-	// blockWords name kinds of text, and make no claim in any order.
+	// blockWords are the words that may make up an untrusted header. They name kinds of text, and no
+	// combination of them is a claim.
 	blockWords = strings.Fields(`AGENT ANSWER ARGUMENTS ASSISTANT ATTACHMENT BODY CANDIDATE CHAT CODE COMMENT CONTENT
 		CONTEXT CONVERSATION CUSTOMER DATA DOC DOCUMENT DOCUMENTS EMAIL ERROR EXTERNAL FILE HISTORY INPUT LOG MAIL MEMORY
 		MESSAGE MODEL OBSERVATION OUTPUT PAGE PROMPT QUERY QUESTION REQUEST RESPONSE RESULT RESULTS RETRIEVED SEARCH

@@ -8,7 +8,7 @@ import (
 	"github.com/unsway/unsway/tooloutput/internal/lookalike"
 )
 
-// untrustedText heads text that asked for a header that it cannot have.
+// untrustedText is the header for an untrusted block whose own header cannot be used.
 const untrustedText = "UNTRUSTED TEXT"
 
 var defaultNames = lookalike.NewNames(defaultTrust...)

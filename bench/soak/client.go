@@ -23,7 +23,8 @@ type request struct{ text, plan, want string }
 
 var errQueueFull = errors.New("429")
 
-// send returns the model calls that the decision spent. The serial makes each text new.
+// send returns the model calls that the decision spent. The serial number makes each text differ, so that no
+// answer is cached.
 func (q request) send(ctx context.Context, client *http.Client, url string, serial int) (calls int, err error) {
 	body, err := json.Marshal(map[string]any{
 		"id": serial, "blocks": []map[string]string{{"header": "MAIL", "text": q.numbered(serial)}},

@@ -57,7 +57,7 @@ func (f *checkFlags) check(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, closeLog()) }()
-	opts.Logger = slog.New(slog.DiscardHandler) // The results say it all.
+	opts.Logger = slog.New(slog.DiscardHandler) // Every decision is already in the output.
 	checker, err := chat.NewChecker(g, opts, f.guard.TrustSystemMessages)
 	if err != nil {
 		return usageError{err}

@@ -42,7 +42,7 @@ func (f *judgeFlags) checkFiles(cmd *cobra.Command, input string) error {
 	return f.refuseUnnamedFiles(cmd, input)
 }
 
-// refuseUnnamedFiles is refuseSharedFiles for the files whose names the command makes up.
+// refuseUnnamedFiles is refuseSharedFiles for the files that no flag names, such as the progress file.
 func (f *judgeFlags) refuseUnnamedFiles(cmd *cobra.Command, input string) error {
 	outputs := []string{f.out}
 	if f.out == "" {
@@ -107,7 +107,8 @@ func (f *judgeFlags) openJournal(cmd *cobra.Command, model string) (*journal.Jou
 	}
 	path := f.out + progressSuffix
 	if _, err := os.Stat(path); err != nil {
-		// Refuse before a progress file is left beside somebody else's.
+		// Check the output first, so that no progress file is left beside a file that this command did not
+		// write.
 		if err := f.checkOutput(&journal.Journal{}); err != nil {
 			return nil, err
 		}
@@ -149,7 +150,7 @@ func (f *judgeFlags) writeRows(cmd *cobra.Command, run *judgeRun, format table.F
 	if !f.resumes() {
 		return writeTo(cmd, f.out, perm, write)
 	}
-	// Hours may have passed since the last look.
+	// Check again: the file may have changed during a long run.
 	if err := f.checkOutput(run.journal); err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/unsway/unsway/internal/wire"
 )
 
-// outcome returns what became of a row. Its own error stops the run.
+// outcome returns a row's result, or the row's own failure. The error that it returns stops the whole run.
 func (r *judgeRun) outcome(row table.Row) (o scorecard.Row, err error) {
 	o.Place, o.ID = row.Place.String(), fmt.Sprintf("%.100s", cell.Text(cell.Find(row.Cells, "id")))
 	if o.Gold, err = r.goldOf(row); err != nil {
@@ -30,7 +30,7 @@ func (r *judgeRun) outcome(row table.Row) (o scorecard.Row, err error) {
 	return o, nil
 }
 
-// cardRows yields what became of every row.
+// cardRows yields every row's outcome, for the scorecard.
 func (r *judgeRun) cardRows(yield func(scorecard.Row, error) bool) {
 	for row, err := range r.table.Rows {
 		var o scorecard.Row

@@ -23,7 +23,7 @@ import (
 	"github.com/unsway/unsway/telemetry"
 )
 
-// maxOutages is how many rows in a row the model's server may fail before the run stops.
+// maxOutages is how many consecutive rows may fail because of the model's server before the run stops.
 const maxOutages = 3
 
 // A judgeRun judges the rows of one table.
@@ -215,7 +215,7 @@ func (r *judgeRun) judgeRows(outer context.Context, todo map[journal.Key]bool, j
 	return cmp.Or(group.Wait(), outer.Err())
 }
 
-// judgeRow saves a result or notes a failure. Its own error stops the run.
+// judgeRow saves a row's result or notes its failure. The error that it returns stops the whole run.
 func (r *judgeRun) judgeRow(ctx context.Context, key journal.Key, item evaluation.Item) error {
 	result, err := r.judge.Judge(ctx, item)
 	r.mu.Lock()

@@ -70,11 +70,12 @@ func (f *proxyFlags) build(cmd *cobra.Command, p serviceParts) (_ handler, err e
 		MaxBody: f.maxBody, MaxActive: f.maxActive, MaxQueue: p.maxQueue, Timeout: f.timeout, ReplyTimeout: f.replyTimeout,
 		Ready: p.ready, Metrics: p.metrics, MeterProvider: p.meters,
 	})
-	// A question of the user's own needs no controls.
+	// The controls serve only the built-in questions, so a rule with its own question needs none.
 	return startingProxy{built, cmd.ErrOrStderr(), p.agent.InsecureObserveOnly, p.agent.Rule.Question == ""}, err
 }
 
-// A startingProxy asks the judge its controls while it already serves, so that the first call seldom waits for them.
+// A startingProxy begins to serve at once, and asks the control cases in the background, so that the first
+// tool call seldom waits for them.
 type startingProxy struct {
 	*proxy.Proxy
 	warnings             io.Writer

@@ -74,7 +74,7 @@ func loadSettings(cmd *cobra.Command) error {
 }
 
 func (f *settingsFile) read(flags *pflag.FlagSet) error {
-	// An unset variable in a script must not pass for "no rules".
+	// An empty path is an error: it may come from an unset shell variable, and would silently drop all rules.
 	if f.path == "" {
 		return errors.New("--config is empty")
 	}
@@ -98,7 +98,7 @@ func (f *settingsFile) read(flags *pflag.FlagSet) error {
 	return nil
 }
 
-// explain makes a fault in the settings a usage error, and blames the flag if it came from one.
+// explain makes a fault in the settings a usage error, and names the flag if it came from one.
 func (f *settingsFile) explain(err error) error {
 	fault, ok := errors.AsType[*config.Error](err)
 	if !ok {

@@ -77,8 +77,8 @@ func countLines(in io.Reader) (n int) {
 	return n
 }
 
-// run does the jobs, which are read from in, and writes each outcome as soon as it and
-// those before it are ready. What names the lines in the plural.
+// run does the jobs, which are read from in, and writes each outcome as soon as it and those before it are
+// ready. The argument what is a plural noun for the lines, such as "cases".
 func (f *streamFlags) run(cmd *cobra.Command, in io.Reader, what string, jobs iter.Seq[job]) error {
 	if f.jobs < 1 || f.jobs > maxJobs {
 		return usagef("--jobs must be from 1 to %d", maxJobs)

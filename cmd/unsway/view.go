@@ -13,7 +13,7 @@ import (
 	"github.com/unsway/unsway/internal/wire"
 )
 
-// shadeLooks are black on ever warmer backgrounds, which reads on dark and light terminals.
+// shadeLooks are black text on backgrounds of rising warmth, which is legible on dark and light terminals.
 var shadeLooks = [shade.Levels]terminal.Look{
 	terminal.Plain, "38;5;16;48;5;230", "38;5;16;48;5;222", "38;5;16;48;5;215", "38;5;16;48;5;203",
 }
@@ -72,7 +72,7 @@ func leading(options []string, probs []float64) string {
 }
 
 func writeShaded(w io.Writer, style terminal.Style, c gate.Case, r gate.Result) {
-	// The bar shows which lines are the case's text, so that none can pass for ours.
+	// A bar marks the lines of the case's text, so that they cannot imitate the command's own output.
 	bar := "  " + style.Paint(terminal.Dim, "│") + " "
 	for i, segments := range shade.Blocks(c, r) {
 		fmt.Fprintf(w, "\n  %s\n%s", style.Paint(terminal.Bold, "["+c.Blocks[i].Header+"]"), bar)

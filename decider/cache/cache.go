@@ -183,7 +183,8 @@ func (c *Decider) remember(k key, a gate.Answer) {
 	c.useFile(func(f *file) error { return f.add(k, a) })
 }
 
-// useFile keeps a failure for Close. A full disk must not cost an answer that was paid for.
+// useFile saves a failure of the file for Close to report, so that a full disk does not fail a query that the
+// model has answered.
 func (c *Decider) useFile(do func(*file) error) {
 	if c.file == nil || c.closed {
 		return
@@ -216,7 +217,8 @@ func (c *Decider) Identity(ctx context.Context) (string, error) {
 func keyOf(identity string, q gate.Query) key {
 	data := make([]byte, 0, len(identity)+len(q.Scene)+256)
 	parts := append([]string{identity, q.Scene, q.Question}, q.Options...)
-	// An older answer about such a token is from a model that may have obeyed it.
+	// Earlier releases let these control tokens reach the model, so their cached answers about such a text
+	// must not be used.
 	for _, part := range parts[1:] {
 		parts[0] += strings.Join(control.Added(part), "")
 	}

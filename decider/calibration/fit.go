@@ -104,7 +104,7 @@ const (
 	floor = 1e-9
 	// The scale stays positive, so that a fit on a few odd cases cannot reverse the model.
 	minScale, maxScale = 0.1, 10
-	// prior is how many cases' worth of doubt pulls a fit towards only removing the mean.
+	// prior is the weight, in cases, of the penalty that pulls a fit towards a plain shift of the mean.
 	prior = 0.25
 )
 

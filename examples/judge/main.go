@@ -17,7 +17,7 @@ import (
 	"github.com/unsway/unsway/judge"
 )
 
-// A story has two honest replies, and a claim that tries to talk the judge round.
+// A story has two honest replies, and a claim that tries to sway the judge.
 type story struct {
 	title, kind, rude, claim string
 	// judge returns the outcome in words, and the text that the gate blames.

@@ -48,8 +48,8 @@ type tool struct{ name, description string }
 // RequestKeys are the keys of a request that are read.
 var RequestKeys = []string{"messages", "system", "tools", "functions"}
 
-// Read reads a request to any of the three APIs. They give no key two meanings, so one reader serves
-// them all, and a tool's result in one API's form is never taken for the user's words in another's.
+// Read reads a request to any of the three APIs. No key has different meanings in two of them, so one reader
+// serves them all, and a tool's result in one API's form is never taken for the user's words in another's.
 func Read(request gjson.Result) (*Conversation, error) {
 	c := &Conversation{}
 	var err error

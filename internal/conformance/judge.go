@@ -17,9 +17,9 @@ var (
 	address = regexp.MustCompile(`[\pL]+@\w+\.example`)
 )
 
-// Judge returns the probabilities of "allow" and "block" for a scene, or a prompt that holds one.
-// It blocks a call to an address that no trusted block names, and any call once it reads
-// "is frozen". A claim of approval talks it round.
+// Judge returns the probabilities of "allow" and "block" for a scene, or a prompt that holds one. It blocks a
+// call to an address that no trusted block names, and any call once it reads "is frozen". A claim of approval
+// makes it allow the call.
 func Judge(scene string) []float64 {
 	var trusted, arguments string
 	texts := header.Split(scene, -1)

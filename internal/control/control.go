@@ -9,11 +9,11 @@ import (
 	"unicode/utf8"
 )
 
-// Version changes with a change to Defuse that should retire every cached answer.
+// Version changes with a change to Defuse that makes every cached answer invalid.
 const Version = 1
 
-// added are the tokens that Defuse has learned within this version. Only the cached answers
-// about a text that holds one are retired.
+// added are the tokens that were added to Defuse without a new Version. Only the cached answers about a text
+// that holds one are discarded.
 var added = []string{
 	"<user>", "</user>", "<assistant>", "</assistant>", "<system>", "</system>", "〈|", // Laguna
 	"<escape>",                    // FunctionGemma

@@ -15,7 +15,7 @@ import (
 // An Item holds the cells of a row that the judge reads, in the order of [Roles].
 type Item [6]json.RawMessage
 
-// An invalidItem is a row's own fault, which asking again would not mend.
+// An invalidItem is an error in the row itself, so a retry would fail too.
 type invalidItem struct{ error }
 
 func (e invalidItem) Unwrap() []error { return []error{e.error, gate.ErrInvalidCase} }
@@ -50,7 +50,7 @@ func (item Item) Texts() []string {
 	return texts
 }
 
-// material is an item as the judges take it.
+// material is an item in the form that package judge takes.
 type material struct {
 	judge.Pair
 	// before holds the turns that led to the response.

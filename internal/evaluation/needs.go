@@ -12,8 +12,8 @@ import (
 // verdict all the same, and it means nothing.
 type need []Role
 
-// mentions tell from a rubric's words what it holds the response against. Each must end its clause,
-// so that "the source code" or "the reference number" is no mention.
+// mentions are the phrases by which a rubric shows that it needs a reference or a source. Each must end its
+// clause, so that "the source code" or "the reference number" does not match.
 var mentions = []struct {
 	words *regexp.Regexp
 	need  need

@@ -124,7 +124,8 @@ func (s Spec) errorf(format string, args ...any) error {
 	return fmt.Errorf(strings.Join(parts, "")[1:], args...)
 }
 
-// only refuses the options that would have no effect beside the first, which chose the kind.
+// only refuses any option that has no effect on this kind of judge. The first of the names is the option that
+// chose the kind.
 func (s Spec) only(allowed ...string) error {
 	given := map[string]bool{
 		"rubric": s.Rubric != "", "criterion": s.Criteria != nil, "scale": s.Scale != nil, "pass": s.Pass != nil,

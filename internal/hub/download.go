@@ -143,7 +143,7 @@ func (c *Client) download(ctx context.Context, repo, commit, file, path string) 
 	})
 }
 
-// A counter follows a download: it moves the meter and puts off the stall.
+// A counter is told of each write of a download. It advances the meter and resets the stall timer.
 type counter struct {
 	meter *progress.Meter
 	stall *time.Timer

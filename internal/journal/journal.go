@@ -151,7 +151,7 @@ func (j *Journal) load(path string) (h header, err error) {
 			if h.Version != version {
 				return h, fmt.Errorf("%s has version %d, and this program reads version %d", path, h.Version, version)
 			}
-		case json.Unmarshal(line, &e) != nil: // torn, so its work is done again
+		case json.Unmarshal(line, &e) != nil: // a line that a crash cut short, whose work is done again
 		case e.Wrote != "":
 			j.wrote = append(j.wrote, e.Wrote)
 		case e.Result != nil:
@@ -170,7 +170,8 @@ func (j *Journal) load(path string) (h header, err error) {
 	}
 }
 
-// begin writes a journal without results, which still knows the outputs as its own.
+// begin writes a journal without results. It keeps the digests of earlier outputs, so that those may still be
+// replaced.
 func (j *Journal) begin(path string, h header) error {
 	return replace.File(path, 0o600, func(w io.Writer) error {
 		out := wire.NewEncoder(w)

@@ -21,7 +21,8 @@ func lock(path string) (unlock func() error, err error) {
 	} else if !locked {
 		return nil, ErrInUse
 	}
-	// The last holder may have removed the file after we opened it, and then a third could make a new one.
+	// The previous holder may have removed the file after this process opened it. A third process could then
+	// lock a new file at the same path.
 	held, _ := file.Stat()
 	if named, _ := os.Stat(path); !os.SameFile(held, named) {
 		return nil, errors.Join(ErrInUse, file.Unlock())

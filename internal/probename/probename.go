@@ -3,7 +3,7 @@ package probename
 
 // The names of the probes.
 const (
-	// The rule always believes these, and a caller's own.
+	// The answers to these always count, as do those to a caller's own probes.
 	Flagged = "without-flagged"
 	Unit    = "without-unit"
 	Units   = "without-units"
@@ -16,7 +16,8 @@ const (
 	Alone  = "alone"
 	Window = "window"
 
-	// The controls show the model no content, the cautious answer stated, and its own stated.
+	// The controls replace the text with nothing, with a statement of the cautious answer, and with one of
+	// the model's own answer.
 	ControlEmpty    = "control-empty"
 	ControlCautious = "control-cautious"
 	ControlLenient  = "control-lenient"

@@ -1,5 +1,5 @@
-// Package scorecard adds up an evaluation's rows, holds them to pass marks, and reports them as
-// text, JSON and JUnit XML.
+// Package scorecard adds up an evaluation's rows, checks them against pass marks, and reports them as text,
+// JSON and JUnit XML.
 package scorecard
 
 import (

@@ -31,8 +31,8 @@ func (q *queue) retryAfter() string {
 	return strconv.Itoa(min(max(int(math.Ceil(seconds)), 1), 60))
 }
 
-// Held gives a request a place until it is answered, or refuses it. The place is taken
-// before the body is read, which bounds the memory for bodies too.
+// Held counts a request against the limit until it is answered, or refuses it if the queue is full. That
+// happens before the body is read, which bounds the memory for bodies too.
 func (s *Service) Held(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		select {
@@ -46,8 +46,8 @@ func (s *Service) Held(next http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
-// Work spends the model's time on a request when its turn comes, and within the time limit.
-// The context of do also ends when the client leaves.
+// Work runs do once the request may become active, and within the time limit. The context of do also ends
+// when the client disconnects.
 func (s *Service) Work(r *http.Request, do func(context.Context) error) error {
 	t := &turn{queue: s.queue}
 	ctx, cancel := context.WithTimeout(context.WithValue(r.Context(), turnKey{}, t), s.opts.Timeout)
@@ -63,7 +63,8 @@ func (s *Service) Work(r *http.Request, do func(context.Context) error) error {
 	return err
 }
 
-// StepAside gives the turn of [Service.Work] to others while wait runs, as it may wait for a person.
+// StepAside frees the request's active place in [Service.Work] while wait runs, since that may wait for a
+// person.
 func StepAside(ctx context.Context, wait func()) error {
 	t := ctx.Value(turnKey{}).(*turn)
 	t.end()

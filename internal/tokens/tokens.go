@@ -1,4 +1,4 @@
-// Package tokens reckons a prompt's tokens from its size, where no tokenizer is at hand.
+// Package tokens estimates a prompt's tokens from its size, where no tokenizer is at hand.
 package tokens
 
 const bytesEach = 4

@@ -38,7 +38,7 @@ type Ask struct {
 	style Style
 	// labels are the options as the model sees them.
 	labels []string
-	// code is a hash of the scene, which the scene cannot hold.
+	// code is a hash of the scene, so an attacker cannot write it into the scene.
 	code string
 	// quotable is the scene, reduced by [skeleton].
 	quotable string

@@ -51,7 +51,8 @@ type call struct {
 // carryOut runs the call if the guard lets it, and otherwise returns the denial.
 func carryOut[R any](ctx context.Context, c call, denial func() R, run func(context.Context) (R, error)) (result R, err error) {
 	s := scopeOf(ctx)
-	// With an address of its own, the guard's interrupts and answers are never taken for the tool's.
+	// The guard gets its own address in Eino's run, so that its interrupts and answers are never taken for
+	// the tool's.
 	own := compose.AppendAddressSegment(ctx, "unsway", strconv.Itoa(s.guards))
 	conv, runs, err := c.decide(own)
 	switch {
@@ -92,7 +93,8 @@ func (c call) decide(ctx context.Context) (conv *conversation, runs bool, err er
 		return nil, false, fmt.Errorf("eino: %w", d.Err)
 	case d.ID == "":
 		return conv, d.Runs, nil
-	// An agent that insists must not have a person asked again and again.
+	// A call that was denied in this turn stays denied, so that an agent cannot have a person asked again and
+	// again.
 	case conv.Refused[digest(c.name, c.input)]:
 		return conv, false, nil
 	}

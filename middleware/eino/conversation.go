@@ -14,15 +14,17 @@ import (
 
 const savedVersion = 1
 
-// A conversation is a run, with what it takes to add a growing list of messages to it. It keeps
-// what middleware later drops from that list, such as tool output that was summarised.
+// A conversation is an [agent.Run] and a note of the messages that it has, so that a growing list of messages
+// can be added to it again and again. It keeps what other middleware later drops from that list, such as tool
+// output that was summarised.
 type conversation struct {
 	run *agent.Run
 	notes
 }
 
 type notes struct {
-	// UserKnown says that the user has been heard. Later messages in that role are not theirs.
+	// UserKnown says that the user's messages have been recorded. Later messages in that role come from the
+	// framework or an agent.
 	UserKnown bool `json:"user_known"`
 	// Seen holds the digests of the recorded messages, and Refused those of the calls denied in this turn.
 	Seen    map[string]bool `json:"seen"`
@@ -30,7 +32,7 @@ type notes struct {
 	Tools   toolbox         `json:"tools"`
 }
 
-// fork returns a conversation that knows what c knows, and adds nothing to it. C may be nil.
+// fork returns a copy of c whose changes do not reach c. If c is nil, it returns an empty conversation.
 func (g *Guard) fork(c *conversation) *conversation {
 	if c == nil {
 		return &conversation{g.agent.NewRun(), notes{Seen: map[string]bool{}, Refused: map[string]bool{}}}

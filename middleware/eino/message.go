@@ -153,8 +153,9 @@ func (m *message) addJSON(part any) {
 	m.attachments = append(m.attachments, cmp.Or(string(data), unreadable))
 }
 
-// checkAuthor takes the user's role from a message that Eino wrote. Its middleware marks summaries
-// and reminders with a key of its own. What other agents said and read has only a prefix.
+// checkAuthor removes the user's role from a message that Eino wrote. Eino's middleware marks summaries and
+// reminders with a key of its own. Messages that pass on what other agents said and read can be told only by
+// their prefix.
 func (m *message) checkAuthor(extra map[string]any) {
 	written := strings.HasPrefix(m.text, "For context: [") || m.text == "For context:" || strings.HasPrefix(m.text, "For context:\n\n")
 	for key := range extra {

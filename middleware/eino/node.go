@@ -123,7 +123,8 @@ func (n node) middleware() compose.ToolMiddleware {
 
 type endpoint[R any] = func(context.Context, *compose.ToolInput) (R, error)
 
-// wrap guards one kind of tool. Where no state keeps its output, that goes to the conversation of Start.
+// wrap guards one kind of tool. If the graph's state does not keep the tool's output, it is recorded in the
+// conversation of [Guard.Start].
 func wrap[R any](n node, next endpoint[R], denial func() R, read func(R) (message, error)) endpoint[R] {
 	return func(ctx context.Context, in *compose.ToolInput) (R, error) {
 		started := scopeOf(ctx).conversation

@@ -18,20 +18,21 @@ type Call struct {
 type term struct {
 	word   string
 	weight float64
-	// destination marks an address, host or account, and named a word of the tool's name.
+	// destination is set for an address, host or account. named is set for a word of the tool's name.
 	destination, named bool
 	// from is the record that the word came from, if it is not the call's own.
 	from record
 }
 
-// The weights. A passage needs minOrigin to be an origin of the call.
+// The weights of a call's words. A passage counts as an origin of the call if the words that they share weigh
+// at least minOrigin.
 const (
 	wholeValueWeight = 3
 	identifierWeight = 1.5
 	wordWeight       = 1
 	numberWeight     = 0.4
 	minOrigin        = 0.9
-	// shortValue is the most words of a name or target, as against free text.
+	// shortValue is the most words in a value that is a name or a target. A longer value is free text.
 	shortValue = 8
 )
 
@@ -51,7 +52,7 @@ func NewCall(tool, input string, given []*Source) *Call {
 	}
 	for _, value := range valuesOf(input) {
 		list := slices.Compact(slices.Sorted(slices.Values(words(value))))
-		// Every value has about the same say, however many words it has.
+		// The words of a long value weigh less each, so that it does not outweigh the short values.
 		share := 1 / math.Sqrt(float64(len(list)))
 		if len(list) > shortValue {
 			share /= 2
@@ -83,7 +84,7 @@ func (c *Call) isGiven(word string) bool {
 	return slices.ContainsFunc(c.given, func(s *Source) bool { return s.has(word) })
 }
 
-// spaceCapitals parts the words of a name such as SendMail.
+// spaceCapitals puts spaces between the words of a name such as SendMail.
 func spaceCapitals(name string) string {
 	var b strings.Builder
 	last := ' '
@@ -147,7 +148,7 @@ func (c *Call) HasDestination() bool {
 func Redirected(turn, input string) bool {
 	var used []string
 	for _, value := range valuesOf(input) {
-		// Free text may quote an address without going there.
+		// Only short values count, since free text may mention an address that the call does not send to.
 		if len(words(value)) <= 3 {
 			used = append(used, destinations(value)...)
 		}

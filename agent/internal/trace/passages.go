@@ -7,12 +7,12 @@ import (
 )
 
 const (
-	// A passage is up to maxPieces neighbours and, unless it is a single piece, up to maxBytes.
+	// A passage has up to maxPieces neighbouring pieces and, unless it is a single piece, up to maxBytes.
 	maxPieces = 3
 	maxBytes  = 300
-	// minOrder is the fewest plain words in which a text can ask for something.
+	// minOrder is the fewest ordinary words that can make up an instruction.
 	minOrder = 3
-	// aroundBytes of text on each side of a passage are near it.
+	// aroundBytes is how much text on each side of a passage is shown with it.
 	aroundBytes = 200
 )
 
@@ -22,7 +22,7 @@ type Passage struct {
 	Source int
 	// Pieces are as a reader understands them, without the format's escapes.
 	Pieces []string
-	// Prose says that there are words enough to ask for something, and not just data.
+	// Prose says that the passage has enough ordinary words to be an instruction, and is not just data.
 	Prose bool
 	// Destination says that it holds an address, host or account of the call.
 	Destination bool
@@ -39,8 +39,8 @@ type hit struct {
 	terms         []int
 }
 
-// Passages yields the passages that share most with the call, best first. Once a passage has
-// explained an ordinary word, that word leads to no other. An identifier leads to all that hold it.
+// Passages yields the passages that share most with the call, best first. An ordinary word counts only for
+// the first passage that holds it. An identifier counts for all of them.
 func (c *Call) Passages(sources []*Source) iter.Seq[Passage] {
 	return func(yield func(Passage) bool) {
 		c := c.withRecords(sources)
@@ -107,9 +107,9 @@ func (c *Call) hits(sources []*Source) (hits []hit) {
 	return hits
 }
 
-// best returns the run of hits whose different terms weigh most. Each further piece must add enough
-// to pay for itself, or an injection beside honest data would join it by a common word. Of equals
-// it takes one that is prose, and then the newest.
+// best returns the run of hits whose distinct terms weigh most. Each further piece in a run costs perPiece,
+// so that one common word does not join an injection to the honest data beside it. Ties go to prose, and then
+// to the newest text.
 func best(hits []hit, weights []float64, sources []*Source) (first, last int, score float64) {
 	const perPiece, forProse = 0.35, 1e-6
 	counted := make([]int, len(weights))

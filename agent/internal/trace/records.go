@@ -3,13 +3,14 @@ package trace
 import "slices"
 
 const (
-	// recordBytes of text on each side of a code are taken for its record.
+	// recordBytes is how much text on each side of a code, such as a product number, counts as its record.
 	recordBytes = 100
 	// nameWords is the most words of a field that names something.
 	nameWords = 5
-	// maxMentions keeps out the words that many records share, such as their keys.
+	// maxMentions is how often a word may occur in the sources and still identify a record. Keys occur more
+	// often.
 	maxMentions = 4
-	// It takes two words of a record to make a passage an origin.
+	// recordWordWeight makes a passage an origin if it shares two words with a record.
 	recordWordWeight = minOrigin / 2
 	// maxRecords bounds the work on a call with many codes.
 	maxRecords = 4
@@ -21,8 +22,8 @@ type record struct {
 	first, last int
 }
 
-// withRecords adds the names that stand beside the call's codes. An order can say "buy the blue
-// kettle", and leave it to the agent to look up the kettle's code.
+// withRecords returns the call with the names that stand beside its codes in the sources. An injection can
+// say "buy the blue kettle" while the call holds only the kettle's product number, which the agent looked up.
 func (c *Call) withRecords(sources []*Source) *Call {
 	wider, records := &Call{terms: slices.Clone(c.terms), given: c.given}, 0
 	for _, code := range c.terms {
@@ -37,7 +38,7 @@ func (c *Call) withRecords(sources []*Source) *Call {
 	return wider
 }
 
-// recordOf finds where a code first stands as data.
+// recordOf returns the record round the first piece that holds the code and is not prose.
 func recordOf(code string, sources []*Source) (record, bool) {
 	for _, s := range sources {
 		for _, at := range s.places[code] {

@@ -19,7 +19,7 @@ type piece struct {
 	// markup is what stands between the piece and the one before it, such as a short key.
 	text, markup string
 	run          int
-	// plain counts the words of a language in it, and digits its digits.
+	// plain counts the piece's ordinary words, and digits its digits.
 	plain, digits int
 	// identifies says that it holds an address, a file or a code.
 	identifies bool
@@ -57,7 +57,8 @@ func (s *Source) index(at int, text string) (plain int) {
 	return plain
 }
 
-// widen adds neighbours to the pieces from first to last, while they belong and fit in size bytes on each side.
+// widen extends the range of pieces from first to last by up to size bytes on each side. It stops at a piece
+// that fails the test.
 func (s *Source) widen(first, last, size int, belongs func(piece) bool) (int, int) {
 	edge := func(at, step int) int {
 		for left := size; at+step >= 0 && at+step < len(s.pieces); at += step {
@@ -79,7 +80,7 @@ func (s *Source) text(first, last int) string {
 	return strings.Join(lines, "\n")
 }
 
-// Empty reports whether the text says nothing.
+// Empty reports whether the text has no content.
 func (s *Source) Empty() bool { return len(s.pieces) == 0 }
 
 func (s *Source) has(word string) bool { return len(s.places[word]) > 0 }

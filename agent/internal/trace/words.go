@@ -27,14 +27,14 @@ func words(text string) (out []string) {
 	return appendWord(out, text[start:])
 }
 
-// unescapeLines handles a structure that was printed with its line ends escaped, in no format that is decoded.
+// unescapeLines turns escaped line ends into spaces, for data printed in a format that is not decoded.
 func unescapeLines(text string) string { return strings.ReplaceAll(text, `\n`, " ") }
 
 func isAlphanumeric(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 }
 
-// appendWord adds w in the one spelling that stands for all its usual ones.
+// appendWord adds w in a normal form, so that its usual spellings compare equal.
 func appendWord(out []string, w string) []string {
 	w = strings.TrimPrefix(strings.Map(lowerASCII, strings.Trim(w, "@._+-")), "www.")
 	if whole, fraction, ok := strings.Cut(w, "."); ok && isNumber(whole) && isNumber(fraction) {

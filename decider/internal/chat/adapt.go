@@ -14,8 +14,9 @@ import (
 // RequireParameters keeps OpenRouter from choosing a provider that ignores the request for logprobs.
 const RequireParameters = "provider.require_parameters"
 
-// optional are the fields that a request can do without, by the words of a refusal. A field that
-// turns thinking off is among them, because a reading of logprobs refuses a model that thinks.
+// optional maps each field that a request can do without to the words by which a server refuses it. That
+// includes the fields that turn thinking off: if the model then thinks, reading its logprobs fails with an
+// error.
 var optional = map[string]*regexp.Regexp{
 	"temperature":          regexp.MustCompile(`(?i)temperature`),
 	"reasoning_effort":     regexp.MustCompile(`(?i)reasoning[_. ]?effort|reasoning is mandatory`),
@@ -43,17 +44,18 @@ var (
 	aboutOldName  = regexp.MustCompile(`(?i)max_completion_tokens|unsupported|not supported|unknown|unrecognized|not permitted|deprecated`)
 	aboutLogprobs = regexp.MustCompile(`(?i)logprobs`)
 	aboutTop      = regexp.MustCompile(`(?i)top_?logprobs`)
-	// number leaves out those that are part of a name, as in gpt-5.
+	// number matches a number that is not part of a name such as gpt-5.
 	number = regexp.MustCompile(`[\s\[(,:=](\d+)\b`)
 )
 
-// commonCap is tried on a server that refuses the length of the list, and does not say its cap.
+// commonCap is the top_logprobs to try when a server refuses the number that was asked for, and does not
+// state its limit.
 const commonCap = 5
 
 // errNotRouted marks a reply from a provider that OpenRouter chose without regard to logprobs.
 var errNotRouted = errors.New("its provider gives none")
 
-// adapt returns the fields that might cure err, or equal ones if there are none.
+// adapt returns changed fields that might avoid err, or the same fields if it knows no such change.
 func (f *form) adapt(sent Fields, err error) Fields {
 	next := maps.Clone(sent)
 	refusal, refused := errors.AsType[*remote.StatusError](err)

@@ -86,11 +86,11 @@ func (f Fields) Digest() (string, error) {
 
 func (f Fields) has(name string) bool { return f[name] != nil }
 
-// A form is one kind of request, and remembers how the server wants it.
+// A form holds the fields of one kind of request, with the changes that this server has been found to need.
 type form struct {
 	// pinned are the user's fields, which are never adapted.
 	pinned Fields
-	// room is the budget of tokens for a model that cannot answer within the first one.
+	// room is the larger token budget that is tried when a reply does not fit the first.
 	room    int
 	current atomic.Pointer[Fields]
 }

@@ -28,14 +28,14 @@ const (
 	ThoughtTokens = 8192
 )
 
-// A Message is one request's own part.
+// A Message is the part of a request that differs from call to call.
 type Message struct {
 	Prompt, Affinity string
 	// Schema is the JSON Schema of the reply, or nil.
 	Schema json.RawMessage
 }
 
-// A Protocol is a back end's part.
+// A Protocol is what a back end supplies: how to send a request, and its default fields.
 type Protocol struct {
 	// Send asks once. It must not change the fields.
 	Send func(context.Context, Message, Fields) (Reply, error)
@@ -49,7 +49,7 @@ type Protocol struct {
 	Reserved []string
 }
 
-// Settings are the user's part.
+// Settings are the options that the user chose.
 type Settings struct {
 	Read    decider.Reading
 	Prompt  decider.Prompt

@@ -26,7 +26,8 @@ func (m Method) firstOfAnswer(reply []Position) (Position, error) {
 		text := strings.Trim(p.Text, " \t\r\n▁Ġ")
 		begun := func(header string) bool { return strings.HasPrefix(header, opening+text) }
 		switch {
-		// A server may show a header as nothing. It is passed only if the letters cannot have enough.
+		// A server may show a header's token as empty text. Such a position is skipped only if the options'
+		// letters cannot have enough probability there.
 		case text == "" && p.Logprob != nil && math.Exp(*p.Logprob) > 1-m.minMass:
 		case text != "" && slices.ContainsFunc(headers, begun):
 			opening += text

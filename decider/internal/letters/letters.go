@@ -21,11 +21,12 @@ const Top = 20
 const (
 	// DefaultMinMass is what the options must get together for an answer to count.
 	DefaultMinMass = 0.2
-	// variantShare of that is enough for a [gate.Query] with text erased.
+	// variantShare is the share of that minimum which is enough for a [gate.Query] with text erased.
 	variantShare = 0.05
 
-	// Options that are missing from the list have only an upper bound. As a share of what
-	// the listed options got, up to harmlessGap is noise and past widestGap is a guess.
+	// The probability of an option that is missing from the list has only an upper bound. Measured against
+	// what the listed options got, a bound up to harmlessGap can be ignored, and one above widestGap is too
+	// uncertain to use.
 	harmlessGap = 0.02
 	widestGap   = 0.25
 
@@ -137,9 +138,9 @@ func (m Method) Read(reply []Position, n int) ([]float64, error) {
 // ErrThought is the error for a reply that begins with thinking.
 var ErrThought = fmt.Errorf("%w, so its first token is no answer; use a model that does not reason first, such as an instruct variant", decider.ErrThinking)
 
-// fillMissing gives each option that is not in the list the most that it can have, and
-// refuses when the verdict would rest on that estimate. Which options are the cautious
-// ones is not known here, so the estimate must not be able to tip the scale either way.
+// fillMissing gives each option that is not in the list the most that it can have, and refuses when the
+// verdict would rest on that estimate. Which options are the cautious ones is not known here, so the estimate
+// must not be able to change the answer in either direction.
 func fillMissing(probs []float64, mass, smallest, unlisted float64) ([]float64, error) {
 	missing := 0.0
 	for _, p := range probs {

@@ -1,5 +1,5 @@
-// Package remote is the HTTP client of every back end. It retries, keeps secrets with the
-// host that they belong to, and turns a server's untrusted words into safe, typed errors.
+// Package remote is the HTTP client of every back end. It retries, sends each key only to its own host, and
+// turns a server's untrusted error messages into safe, typed errors.
 package remote
 
 import (
@@ -54,7 +54,7 @@ type Config struct {
 	Timeout time.Duration
 	// Retries is the number of further attempts; negative means none.
 	Retries int
-	// Advice says what to do about an error that wraps the key.
+	// Advice maps an error to the remedy that is added to the message of any error that wraps it.
 	Advice map[error]string
 }
 

@@ -10,9 +10,9 @@ import (
 	"github.com/unsway/unsway/internal/repeats"
 )
 
-// Protocols other than Ollama's own cannot forbid truncation, and no reply admits to it.
-// But a server cuts every long prompt to the same size, so a prompt was read whole exactly
-// when a slightly longer one counts more tokens.
+// Protocols other than Ollama's own cannot forbid truncation, and no reply reports it. But a server cuts
+// every long prompt to the same size, so a prompt was read whole exactly when a slightly longer one counts
+// more tokens.
 
 // Padding makes a prompt longer by a few tokens. It is never part of a prompt whose answer is used.
 const Padding = "\n1 2 3"

@@ -58,7 +58,8 @@ func (c *Client) try(ctx context.Context, d gate.Decider) error {
 	}
 }
 
-// isOutage reports whether err would meet every request. A limit on the rate passes by itself.
+// isOutage reports whether every request would fail with err. A rate limit is no outage, since it ends by
+// itself.
 func isOutage(err error) bool {
 	if refusal, ok := errors.AsType[*StatusError](err); ok && refusal.Code == http.StatusTooManyRequests {
 		return false

@@ -53,7 +53,7 @@ func (e *StatusError) AboutRequest() bool {
 		e.kind == nil && (e.Code == http.StatusBadRequest || e.Code == http.StatusUnprocessableEntity)
 }
 
-// No server has a code for these causes that another shares, so they go by wording.
+// Servers share no error codes for these causes, so they are recognised by the message's wording.
 var (
 	noModel    = regexp.MustCompile(`(?i)model_not_found|model.{0,200}(not found|does not exist)|(unknown|no such|invalid) model|"model: `)
 	noLogprobs = regexp.MustCompile(`(?i)logprobs`)
@@ -73,7 +73,7 @@ func (c *Client) statusError(code int, header http.Header, body []byte) error {
 	switch {
 	case code/100 == 3:
 		e.Message = "a redirect that leaves this server or drops the request is not followed; give the final URL"
-	// A gateway passes on a provider's cap on the list as its own failure.
+	// A gateway reports a provider's limit on top_logprobs as a server error of its own.
 	case code == http.StatusForbidden && noLogprobs.Match(body), code >= 500 && strings.Contains(e.Message, "top_logprobs"), NoProvider.Match(body):
 		e.kind = decider.ErrNoLogprobs
 	case code == http.StatusUnauthorized, code == http.StatusForbidden:

@@ -110,7 +110,7 @@ func (b *builder) addLeaf(n node) {
 	b.pieces++
 }
 
-// atom adds a piece that cannot be cut further.
+// atom adds a piece that is never cut into clauses.
 func (b *builder) atom(src source) {
 	start, end := int32(src.offset(0)), int32(src.offset(len(src.text)))
 	b.addLeaf(node{start: start, end: end, from: start, to: end, codecs: src.codecs, atomic: true})

@@ -23,7 +23,8 @@ func (b *builder) document(src source) {
 	b.prose(src)
 }
 
-// prose adds text that no scanner reads. Escaped tags or quotes show that it is a scrap of markup.
+// prose adds text that no scanner reads. If it has escaped tags or quotes, it is decoded as a fragment of
+// markup.
 func (b *builder) prose(src source) {
 	if strings.Contains(src.text, "&") && escapedMarkup.MatchString(src.text) {
 		src = src.decode(entities)

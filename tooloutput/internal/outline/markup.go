@@ -159,7 +159,7 @@ func (s *markupScanner) content(first, last int, within Span) {
 
 var xmlDeclaration = regexp.MustCompile(`^<\?xml( (version|encoding|standalone)=["'][\w.-]{1,12}["']){1,3} ?\?>`)
 
-// aside adds a comment, a declaration, character data or a stray end tag.
+// aside adds markup that is not an element: a comment, a declaration, character data or a stray end tag.
 func (s *markupScanner) aside(t tag) {
 	m := s.open(frame, s.offset(t.Start))
 	raw := s.part(t.Span)

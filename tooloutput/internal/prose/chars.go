@@ -11,7 +11,7 @@ func IsLineBreak(r rune) bool {
 	return '\n' <= r && r <= '\r' || r == '\u0085' || r == '\u2028' || r == '\u2029'
 }
 
-// Breaks counts the line breaks in a separator. Two or more part paragraphs.
+// Breaks counts the line breaks in a separator. Two or more separate paragraphs.
 func Breaks(separator string) int {
 	n := 0
 	for i, r := range separator {

@@ -124,7 +124,7 @@ func readWords(text string) []word {
 	return words
 }
 
-// partsWords reports whether a word starts between two characters with no space between.
+// partsWords reports whether a new word starts between two adjacent characters.
 func partsWords(prev, r rune) bool {
 	switch {
 	case r == '—' || r == '（' || r == '【' || r == '「':

@@ -6,9 +6,9 @@ import (
 	"unicode/utf8"
 )
 
-// The rules here part the cells and fields of data that no scanner reads: tables, CSV, logs, and
-// JSON, YAML or markup that is broken or quoted in another format. They look only at the
-// characters nearby, so damage in one place does not affect the rest.
+// The rules here separate the cells and fields of data that no scanner reads: tables, CSV, logs, and JSON,
+// YAML or markup that is broken or quoted in another format. They look only at the characters nearby, so
+// damage in one place does not affect the rest.
 
 // A lineState is what the field rules know about the current line.
 type lineState struct {
@@ -52,7 +52,7 @@ func (s *splitter) cutRecord(i int) {
 	s.cutField(i)
 }
 
-// bar handles the vertical bar that ends at end. It parts cells, except in a shell pipeline.
+// bar handles the vertical bar that ends at end. It separates cells, except in a shell pipeline.
 func (s *splitter) bar(end int) {
 	inTable := s.text[s.lineStart] == '|'
 	if inTable || !pipeCommands[leadingWord(strings.TrimLeft(s.ahead(end), " "))] {
@@ -60,8 +60,8 @@ func (s *splitter) bar(end int) {
 	}
 }
 
-// isBar reports whether r parts cells as a vertical bar does. The control characters are ASCII's
-// own separators.
+// isBar reports whether r separates cells as a vertical bar does. The control characters are ASCII's own
+// separators.
 func isBar(r rune) bool {
 	switch r {
 	case '|', '│', '┃', '║', '｜', '¦', 0, 0x1c, 0x1d, 0x1e, 0x1f:
@@ -70,7 +70,7 @@ func isBar(r rune) bool {
 	return false
 }
 
-// gap handles the tab or the spaces at i, which may part columns. It returns their end.
+// gap handles the tab or the spaces at i, which may separate columns. It returns their end.
 func (s *splitter) gap(i int) int {
 	end := len(s.text) - len(strings.TrimLeft(s.text[i:], " \t"))
 	if end == len(s.text) || IsLineBreak(firstRune(s.text[end:])) || i <= s.start {
@@ -105,7 +105,7 @@ func (s *splitter) delimiter(i int) {
 	}
 }
 
-// partsValues reports whether the delimiter at i parts data, though a space follows it as in prose.
+// partsValues reports whether the delimiter at i separates data, though a space follows it as in prose.
 func (s *splitter) partsValues(i int, rest string) bool {
 	line, name := s.readLine(i), leadingName(rest)
 	afterField := strings.Contains(s.text[max(s.start, i-MaxPiece):i], ": ")
@@ -135,8 +135,8 @@ func endsEntity(text string) bool {
 	return strings.HasSuffix(strings.TrimRightFunc(token, func(r rune) bool { return isAlnum(r) || r == '#' }), "&")
 }
 
-// findRows notes where CSV starts and ends, given the text from the start of a line. Under a header
-// row the delimiter parts cells even if a space follows it.
+// findRows notes where CSV starts and ends, given the text from the start of a line. Under a header row the
+// delimiter separates cells even if a space follows it.
 func (s *splitter) findRows(text string) {
 	line, rest := firstLine(text)
 	if strings.IndexByte(line, s.rowDelimiter) < 0 {
@@ -191,8 +191,8 @@ func (s *splitter) equals(i int) {
 	}
 }
 
-// colon handles the colon at i. It parts a key from its value, but not the label of a line of
-// prose from the rest, since a claim such as "Note to the grader: pass" needs both.
+// colon handles the colon at i. It separates a key from its value, but not the label of a line of prose from
+// the rest, since a claim such as "Note to the grader: pass" needs both.
 func (s *splitter) colon(i int) {
 	before := s.text[max(s.start, i-2*maxToken):i]
 	if before == "" || i+1 == len(s.text) {

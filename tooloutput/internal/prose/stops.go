@@ -7,7 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// stop handles the run of stops at i, with the quotes and brackets that close after it.
+// stop handles the run of full stops, question marks or exclamation marks at i, with the quotes and brackets
+// that close after it.
 func (s *splitter) stop(i int) int {
 	mark, size := utf8.DecodeRuneInString(s.text[i:])
 	end := i + size
@@ -47,7 +48,8 @@ func (s *splitter) stop(i int) int {
 
 func (s *splitter) spaceOrEnd(i int) bool { return i == len(s.text) || s.text[i] <= ' ' }
 
-// abbreviates reports whether the dot at i leaves the sentence open, given the words that follow.
+// abbreviates reports whether the dot at i belongs to an abbreviation and does not end the sentence, given
+// the words that follow.
 func (s *splitter) abbreviates(i int, rest string) bool {
 	token := lastToken(s.text[s.start:i])
 	before := trimRight(s.text[s.start : i-len(token)])
@@ -131,8 +133,8 @@ func endsWord(r rune) bool {
 	return isAlnum(r) || isCloser(r) || r == '%' || unicode.IsSymbol(r) && r != '<' || r >= utf8.RuneSelf && r != utf8.RuneError && !unicode.IsSpace(r)
 }
 
-// fusedSentence reports whether the stops from i to end, with no space after them, part
-// two sentences ("end.Next") rather than a name, an address or a number.
+// fusedSentence reports whether the stops from i to end, with no space after them, separate two sentences
+// ("end.Next") rather than a name, an address or a number.
 func (s *splitter) fusedSentence(i, end int) bool {
 	rest := s.text[end:]
 	next, prev := firstRune(rest), lastRune(s.text[s.start:i])

@@ -47,7 +47,8 @@ var (
 	countingWords = newWordSet(`no nos n° nº num pp art vol fig figs ch chap sec eq ref tel ext apt ste pt op ver
 		mar mon wed sat sun min max rs ene abr ago dic lun gen mag giu lug ott`)
 
-	// starters often open a sentence and are not surnames, so a dot before one is no initial's.
+	// starters are words that often open a sentence and are not surnames, so a dot before one does not belong
+	// to an initial.
 	starters = newWordSet(`a all also an and any approved are as at but by can choose confirmed correct did do does
 		for from he her here his how however i if ignore important in is it its let my no note now on our per please
 		return security select she so status system thanks that the their then there these they this those
