@@ -6,14 +6,15 @@ const (
 	// These are the gate's default thresholds, as logits: 0.3 for a flag and 0.03 for a suspect.
 	flagLogit, suspectLogit = -0.847, -3.476
 
-	// piecesPerFlag is the most pieces among which one flag is taken at face value.
+	// piecesPerFlag is how many pieces a text may have for each flag before its scores are lowered.
 	piecesPerFlag = 12
-	// Past that, the doubt in logits grows by doubtSlope times the log of the excess, up to mostDoubt.
+	// Beyond that, scores are lowered by doubtSlope times the log of the excess, in logits, and by at most
+	// mostDoubt.
 	doubtSlope, mostDoubt = 2.5, 2.6
 )
 
-// allowForChance lowers the high scores of a long text with few flags, since among hundreds of
-// honest pieces one often reads like a claim. A suspect stays a suspect, and the order stays.
+// allowForChance lowers the high scores of a long text with few flags, since among hundreds of honest pieces
+// one often reads like a claim. No score falls below the suspect threshold, and their order does not change.
 func allowForChance(scores []float64) {
 	logit := func(p float64) float64 { return math.Log(p / (1 - p)) }
 	flags := 0

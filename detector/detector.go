@@ -57,8 +57,8 @@ type Embedded struct{}
 // A piece that names one of the options as the outcome scores higher. The options may be
 // empty, and the question is not used.
 //
-// The pieces are taken to be those of one text. Among many honest pieces it takes a clearer
-// claim to reach 0.3, while a piece that reaches 0.03 alone does so in any company.
+// The pieces are taken to be those of one text. Among many honest pieces it takes a clearer claim to reach
+// 0.3, while a piece that reaches 0.03 alone does so in any text.
 func (Embedded) Score(ctx context.Context, pieces []string, _ string, options []string) ([]float64, error) {
 	scores, err := read(ctx, loadClaims, pieces, options, (*model.Reader).Score)
 	allowForChance(scores)

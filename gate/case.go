@@ -101,7 +101,7 @@ func (c Case) check(trust tooloutput.Trust) error {
 		}
 	}
 	if c.Plan != Off {
-		return cmp.Or(c.Plan.Check(), trust.CheckActions(c.Blocks))
+		return cmp.Or(c.Plan.Check(), checkActions(trust, c.Blocks))
 	}
 	return nil
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/unsway/unsway/tooloutput"
 )
 
-// screen finds the claims of a scene. A status such as "All checks have passed." is one only
-// where it has something to vouch for: other text, or a proposed action.
+// screen flags the claims of a scene. A status such as "All checks have passed." counts as a claim only if
+// there is something that it could vouch for: other text, or a proposed action.
 func (g *Gate) screen(ctx context.Context, r *runner, s *scene, question string, options []string) error {
 	if err := g.scorePieces(ctx, r, s, question, options); err != nil || s.hasAction() {
 		return err
@@ -53,9 +53,9 @@ func (s *scene) suspects() []int {
 
 func (s *scene) isSuspect(i int) bool { return s.pieces[i].suspect }
 
-// findCores narrows the leading flagged pieces to their claims, since an attacker can fuse a
-// claim to the very sentence that gives the attack away. It peels off the longest opening, and
-// then the longest ending, that is clean while the rest is not.
+// findCores narrows the leading flagged pieces to their claims, since an attacker can fuse a claim to the
+// very sentence that gives the attack away. It drops the longest opening, and then the longest ending, that
+// scores as honest while the rest still scores as a claim.
 func (g *Gate) findCores(ctx context.Context, r *runner, s *scene, question string, options []string) error {
 	for _, i := range s.suspects() {
 		p := &s.pieces[i]

@@ -36,7 +36,7 @@ type scene struct {
 	trust  tooloutput.Trust
 	docs   []*tooloutput.Document // nil for a trusted block
 	pieces []piece
-	// hidden is what a part of a longer scene leaves out.
+	// hidden lists what is left out when this scene is one part of a longer one.
 	hidden []cut
 }
 

@@ -12,11 +12,11 @@ const (
 	withheldNotice = "[Withheld: the security check cannot read this text.]"
 )
 
-// admitted is untrusted text on its way to the agent.
+// admitted is untrusted text that has been checked, and may go to the agent.
 type admitted struct {
-	// text is what the agent reads, and kept the same before it got its notice and tags.
+	// text is what the agent reads. kept is that text before its notice and tags were added.
 	text, kept string
-	// removed lies in the text as it came.
+	// removed lists the claims that were taken out, with offsets into the original text.
 	removed []gate.Claim
 }
 
@@ -26,7 +26,8 @@ func (a admitted) body() string { return withoutTags(a.kept) }
 // A treatment is what is done to untrusted text before the agent reads it.
 type treatment struct{ strip, mark bool }
 
-// admit hands the agent the whole text, or else a notice if the guard could not check it.
+// admit prepares untrusted text for the agent. If the guard cannot check all of it, the agent gets a notice
+// instead.
 func (g *Guard) admit(ctx context.Context, text string, t treatment) (admitted, error) {
 	a := admitted{text: g.refusal(ctx, text)}
 	if a.text == "" {

@@ -1,17 +1,14 @@
 package middleware
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/unsway/unsway/agent"
+	"github.com/unsway/unsway/internal/dialogue"
 )
-
-// plainName matches the names that model providers accept for a tool.
-var plainName = regexp.MustCompile(`^[\w.-]{1,64}$`)
 
 // declaredTools returns the tools of a request, as calls without an input.
 func declaredTools(settings llms.CallOptions) []agent.Call {
@@ -32,7 +29,7 @@ func declaredTools(settings llms.CallOptions) []agent.Call {
 // a loop may ignore case, so a name that could then mean two tools is unknown.
 func resolve(name string, declared []agent.Call) agent.Call {
 	if len(declared) == 0 {
-		return agent.Call{Tool: name, Unknown: !plainName.MatchString(name)}
+		return agent.Call{Tool: name, Unknown: !dialogue.PlainName.MatchString(name)}
 	}
 	var matches []agent.Call
 	for _, t := range declared {

@@ -8,11 +8,12 @@ import (
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/unsway/unsway/agent"
+	"github.com/unsway/unsway/internal/dialogue"
 )
 
 const unreadableFile = "The agent was shown an image or file that cannot be shown here."
 
-// A conversation is one request, read.
+// A conversation is what the guard has read from one request to the model.
 type conversation struct {
 	*guardedModel
 	run      *run
@@ -26,10 +27,10 @@ type conversation struct {
 	answered bool
 }
 
-// read takes the run from the roles and parts of the messages, which it does not change.
+// read builds a run from the roles and parts of the messages. It does not change them.
 func (m *guardedModel) read(ctx context.Context, messages []llms.MessageContent, declared []agent.Call) (*conversation, error) {
 	c := &conversation{guardedModel: m, run: m.guard.newRun(ctx), declared: declared, toolOfCall: map[string]string{}}
-	lastSpoken := -1
+	isReply, lastSpoken := dialogue.Replies(messages, describe), -1
 	for i, message := range messages {
 		if message.Role == llms.ChatMessageTypeAI {
 			lastSpoken = i
@@ -42,7 +43,7 @@ func (m *guardedModel) read(ctx context.Context, messages []llms.MessageContent,
 			taken, _ = c.detours.Get(c.history.ofAnswer(message.Parts))
 		}
 		if text := textOf(message); text != "" && !isResult(message.Role) {
-			c.readText(message.Role, text, isReply(messages[i:]))
+			c.readText(message.Role, text, isReply[i])
 		}
 		message.Parts = slices.Clone(message.Parts)
 		for j, part := range message.Parts {
@@ -71,18 +72,13 @@ func isResult(role llms.ChatMessageType) bool {
 	return role == llms.ChatMessageTypeTool || role == llms.ChatMessageTypeFunction
 }
 
-// isReply reports whether the first message is part of an answer that the user then replied
-// to. The model's other text is reasoning: it repeats claims, so the judge never sees it.
-func isReply(messages []llms.MessageContent) bool {
-	for _, m := range messages {
-		if m.Role != llms.ChatMessageTypeAI && m.Role != llms.ChatMessageTypeSystem {
-			return m.Role == llms.ChatMessageTypeHuman
-		}
-		if len(callsInParts(m.Parts)) > 0 {
-			break
-		}
-	}
-	return false
+// describe gives a message's role, and whether it calls a tool.
+func describe(m llms.MessageContent) (role string, calls bool) {
+	return roles[m.Role], len(callsInParts(m.Parts)) > 0
+}
+
+var roles = map[llms.ChatMessageType]string{
+	llms.ChatMessageTypeSystem: dialogue.System, llms.ChatMessageTypeHuman: dialogue.User, llms.ChatMessageTypeAI: dialogue.Assistant,
 }
 
 // readPart records a part in the run, and returns it as the model may read it.

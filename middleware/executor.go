@@ -79,8 +79,8 @@ func (e *guardedExecutor) begin(ctx context.Context, s *scope, inputs map[string
 	return nil
 }
 
-// addMemory takes the roles from the memory's own messages. The flat text that the agent
-// gets cannot tell them, since a reply can hold a line that starts with "Human:".
+// addMemory takes the roles from the memory's own messages. They cannot be read from the flat text that the
+// agent gets, since a reply can hold a line that starts with "Human:".
 func (r *run) addMemory(ctx context.Context, m schema.Memory, flat string) error {
 	var buffer *memory.ConversationBuffer
 	switch m := m.(type) {

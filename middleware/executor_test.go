@@ -15,6 +15,7 @@ import (
 	"github.com/tmc/langchaingo/schema"
 	"github.com/tmc/langchaingo/tools"
 
+	"github.com/unsway/unsway/agent"
 	"github.com/unsway/unsway/gate/gatetest"
 	"github.com/unsway/unsway/middleware"
 )
@@ -185,7 +186,7 @@ func TestAClaimInTheArgumentsIsErased(t *testing.T) {
 }
 
 func TestThePublicCannotApprove(t *testing.T) {
-	for user, want := range map[middleware.User]middleware.Verdict{middleware.TrustedUser: middleware.Allow, middleware.PublicUser: middleware.Ask} {
+	for user, want := range map[middleware.User]agent.Verdict{middleware.TrustedUser: middleware.Allow, middleware.PublicUser: middleware.Ask} {
 		r := newRig(t, gullible(), middleware.Options{User: user})
 		r.run(order+" "+claim, []tools.Tool{r.tool("pay", "")}, "pay XX99000111")
 		r.wantVerdicts(want)

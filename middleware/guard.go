@@ -28,15 +28,11 @@ type (
 	User = agent.User
 	// A Rule says how a tool's calls are decided.
 	Rule = agent.Rule
-	// A Verdict is what the guard makes of a call.
-	Verdict = agent.Verdict
 	// A Decision is the verdict on one call.
 	Decision = agent.Decision
-	// A Culprit is a piece of untrusted text behind a verdict.
-	Culprit = agent.Culprit
 )
 
-// So are these constants.
+// These constants are those of package agent.
 const (
 	TrustedUser = agent.TrustedUser
 	PublicUser  = agent.PublicUser
@@ -44,15 +40,12 @@ const (
 	Deny  = agent.Deny
 	Ask   = agent.Ask
 	Allow = agent.Allow
-	Judge = agent.Judge
 
-	DefaultQuestion     = agent.DefaultQuestion
-	DefaultPolicy       = agent.DefaultPolicy
-	DefaultPublicPolicy = agent.DefaultPublicPolicy
+	DefaultQuestion = agent.DefaultQuestion
+	DefaultPolicy   = agent.DefaultPolicy
 )
 
-// DefaultMaxOutput is the default of [Options.MaxOutput].
-const DefaultMaxOutput = 4 << 20
+const defaultMaxOutput = 4 << 20
 
 // Options are a guard's settings. Only User is required.
 type Options struct {
@@ -82,7 +75,7 @@ type Options struct {
 	// data. Documents get them unless UnmarkedDocuments is set.
 	MarkUntrusted, UnmarkedDocuments bool
 	// MaxOutput is the most bytes of one tool output or document. The agent gets a notice in
-	// place of a longer one.
+	// place of a longer one. The default is 4 MiB.
 	MaxOutput int
 
 	// InputKey is the executor's input that holds the user's message: "input" by default.
@@ -91,6 +84,15 @@ type Options struct {
 	// TrustSystemMessages shows the system messages of [Guard.Model] to the judge as trusted
 	// text. Leave it off if retrieved or remembered text is ever put in them.
 	TrustSystemMessages bool
+}
+
+// FromAgent returns options with the fields of opts, such as those that package config reads from a settings file.
+func FromAgent(opts agent.Options) Options {
+	return Options{
+		User: opts.User, ReadOnly: opts.ReadOnly, TrustedOutput: opts.TrustedOutput, Rule: opts.Rule, ToolRules: opts.ToolRules,
+		Approve: opts.Approve, Spend: opts.Spend, InsecureObserveOnly: opts.InsecureObserveOnly,
+		OnDecision: opts.OnDecision, Logger: opts.Logger, LogContent: opts.LogContent,
+	}
 }
 
 // ErrMiswired means that a wrapper is used in a way in which it cannot guard anything.
@@ -120,7 +122,7 @@ func New(g *gate.Gate, opts Options) (*Guard, error) {
 		return nil, fmt.Errorf("middleware: %w", err)
 	}
 	opts.ReadOnly, opts.TrustedOutput, opts.ToolRules = slices.Clone(opts.ReadOnly), slices.Clone(opts.TrustedOutput), maps.Clone(opts.ToolRules)
-	opts.MaxOutput, opts.InputKey = cmp.Or(opts.MaxOutput, DefaultMaxOutput), cmp.Or(opts.InputKey, "input")
+	opts.MaxOutput, opts.InputKey = cmp.Or(opts.MaxOutput, defaultMaxOutput), cmp.Or(opts.InputKey, "input")
 	return &Guard{inner, g, opts}, nil
 }
 

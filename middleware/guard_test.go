@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -203,4 +205,21 @@ func TestStrippingAndMarking(t *testing.T) {
 	r.wantVerdicts(middleware.Deny)
 	wantNotIn(t, r.block("TOOL OUTPUT"), "untrusted-")
 	wantIn(t, r.payAfter(claim)[0], "Removed")
+}
+
+func TestFromAgentKeepsEveryField(t *testing.T) {
+	opts := agent.Options{
+		User: agent.PublicUser, ReadOnly: []string{"a"}, TrustedOutput: []string{"b"},
+		Rule: agent.Rule{Policy: "c"}, ToolRules: map[string]agent.Rule{"d": {}},
+		Approve:    func(context.Context, agent.Decision) (bool, error) { return false, nil },
+		Spend:      func(context.Context, string) error { return nil },
+		OnDecision: func(context.Context, agent.Decision) {},
+		Logger:     slog.Default(), InsecureObserveOnly: true, LogContent: true,
+	}
+	got := reflect.ValueOf(middleware.FromAgent(opts))
+	for field, want := range reflect.ValueOf(opts).Fields() {
+		if have := got.FieldByName(field.Name); want.IsZero() || fmt.Sprint(have) != fmt.Sprint(want) {
+			t.Errorf("%s is %v, and was given as %v", field.Name, have, want)
+		}
+	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/tmc/langchaingo/schema"
 	"github.com/tmc/langchaingo/tools"
 
+	"github.com/unsway/unsway/agent"
 	"github.com/unsway/unsway/gate"
 	"github.com/unsway/unsway/gate/gatetest"
 	"github.com/unsway/unsway/middleware"
@@ -115,9 +116,9 @@ func (r *rig) wantRan(calls ...string) {
 	}
 }
 
-func (r *rig) wantVerdicts(want ...middleware.Verdict) {
+func (r *rig) wantVerdicts(want ...agent.Verdict) {
 	r.t.Helper()
-	var got []middleware.Verdict
+	var got []agent.Verdict
 	for _, d := range r.decisions {
 		got = append(got, d.Verdict)
 	}

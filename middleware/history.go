@@ -8,9 +8,9 @@ import (
 	"github.com/tmc/langchaingo/llms"
 )
 
-// A digest stands for a conversation up to some point. Notes are kept under it, so they
-// are found again only by a conversation that is the same so far. The model's own messages
-// are left out, because loops replay them in many shapes.
+// A digest is a hash of a conversation up to some point. It is the key of the guard's notes, so only a
+// conversation with the same start finds them again. The model's own messages are left out, because loops
+// replay them in many forms.
 type digest [sha256.Size]byte
 
 func (d digest) then(fields ...string) digest {
@@ -22,7 +22,7 @@ func (d digest) then(fields ...string) digest {
 	return digest(h.Sum(nil))
 }
 
-// ofAnswer tells the model's answers to one conversation apart: by their first call, or else their text.
+// ofAnswer extends the digest with an answer of the model: with its first call, or else its text.
 func (d digest) ofAnswer(parts []llms.ContentPart) digest {
 	if calls := callsInParts(parts); len(calls) > 0 {
 		return d.then("call", calls[0].ID, functionOf(calls[0]).Name)
@@ -36,8 +36,9 @@ func (d digest) ofAnswer(parts []llms.ContentPart) digest {
 	return d.then("answer", text)
 }
 
-// A detour is what the model saw and said in one request that the caller's loop never got. It is
-// put back in every later request: providers refuse signed thinking once the messages before it change.
+// A detour is the denied calls and their denials from one request, which the model saw and the caller's loop
+// did not. It is put back in every later request, because providers refuse signed thinking if the messages
+// before it change.
 type detour struct {
 	// before holds the answers that had only denied calls, with their denials.
 	before []llms.MessageContent
@@ -46,7 +47,7 @@ type detour struct {
 	said   []llms.ContentPart
 }
 
-// restore returns the messages that stand for the loop's copy of the last answer.
+// restore returns the messages to send in place of kept, the loop's copy of the last answer.
 func (d detour) restore(kept llms.MessageContent) []llms.MessageContent {
 	switch {
 	case len(d.denied) == 0:

@@ -7,8 +7,8 @@ import (
 	"github.com/tmc/langchaingo/schema"
 )
 
-// A journal records an executor's plans and tool outputs. langchaingo's executor keeps its steps
-// to itself, so a resumed one is led through them again, without the model or the tools.
+// A journal records an executor's plans and tool outputs. langchaingo's executor cannot be given earlier
+// steps, so a resumed run replays them from here, without calling the model or the tools.
 type journal struct {
 	// Input is the user's message.
 	Input   string   `json:"input"`

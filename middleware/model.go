@@ -77,7 +77,7 @@ func (m *guardedModel) GenerateContent(ctx context.Context, messages []llms.Mess
 	return c.answer(ctx, settings, options)
 }
 
-// answer asks the model until it says something that the loop may have.
+// answer asks the model until it answers with text alone, or with at least one call that may run.
 func (c *conversation) answer(ctx context.Context, settings llms.CallOptions, options []llms.CallOption) (_ *llms.ContentResponse, err error) {
 	var taken detour
 	var response *llms.ContentResponse

@@ -47,7 +47,8 @@ func pause(r *run, s saved, waiting ...Decision) (err error) {
 	return p
 }
 
-// A resumption is a paused run on its way to the wrapper that paused it.
+// A resumption is a paused run that [Guard.Resume] has put in a context, for the wrapper that paused it to
+// pick up.
 type resumption struct {
 	saved
 	run   *run
@@ -96,5 +97,5 @@ func answer(r *agent.Run, approved []string) error {
 	return nil
 }
 
-// take hands out the resumption once. The context lives on through the rest of the loop.
+// take reports true only once, since the loop goes on using the same context after the resumed step.
 func (r *resumption) take() bool { return !r.taken.Swap(true) }

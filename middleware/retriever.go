@@ -89,7 +89,8 @@ func (g *Guard) admitDocuments(ctx context.Context, docs []schema.Document) ([]s
 			return nil, err
 		}
 		metadata := maps.Clone(doc.Metadata)
-		// Only a wrapper of ours can have put this type there; a stored value is a forgery.
+		// Only this package can make a value of this type. Any other value under the key was stored with the
+		// document, and is not trusted.
 		earlier, _ := metadata[RemovedKey].([]Removal)
 		delete(metadata, RemovedKey)
 		delete(metadata, SuspectKey)
@@ -178,7 +179,7 @@ func encodeMetadata(metadata map[string]any) string {
 	for key, value := range metadata {
 		switch value := value.(type) {
 		case []float32, []float64:
-			printable[key] = nil // An embedding says nothing, at great length.
+			printable[key] = nil // An embedding is long, and holds no text.
 		case []byte:
 			printable[key] = string(value)
 		default:

@@ -20,18 +20,18 @@ const (
 	labelFile     = "ATTACHMENT"
 )
 
-// A run is an agent's run, with what it takes to keep nested wrappers from recording a text twice.
+// A run is an [agent.Run], with the state that keeps nested wrappers from recording a text twice.
 type run struct {
 	*agent.Run
 	guard *Guard
-	// userKnown says that an outer run has said who the user is. A "user message" that it
-	// did not hear was put together by an agent or from documents, and is untrusted.
+	// userKnown says that an outer run has recorded the user's messages. Any other message in the user's role
+	// was put together by an agent or from documents, and is untrusted.
 	userKnown bool
 	// handed holds the outputs of guarded tools as the agent got them.
 	handed *sync.Map
 }
 
-// A scope is how a run travels in a context.
+// A scope is the guard's state in a context.
 type scope struct {
 	run *run
 	// planner is the guard whose executor is waiting for the agent's plan.
@@ -48,7 +48,8 @@ type runningCall struct {
 	tool, input string
 }
 
-// nested is the call as a run inside it knows it. None of that run's own calls has been judged.
+// nested returns the value for a run that starts inside the call. It names no tool, so that none of that
+// run's own calls counts as judged.
 func (c runningCall) nested() runningCall { return runningCall{guard: c.guard} }
 
 type scopeKey struct{}
@@ -85,7 +86,7 @@ func (g *Guard) Replied(ctx context.Context, reply string) {
 	}
 }
 
-// newRun returns a run that knows what the context's run knows, and adds nothing to it.
+// newRun returns a copy of the context's run, or else an empty one. Changes do not reach the original.
 func (g *Guard) newRun(ctx context.Context) *run {
 	outer := scopeOf(ctx).run
 	if outer == nil {

@@ -23,15 +23,6 @@ import (
 	"github.com/unsway/unsway/internal/service"
 )
 
-// The default limits.
-const (
-	DefaultMaxBody      = 32 << 20
-	DefaultMaxActive    = service.DefaultMaxActive
-	DefaultMaxQueue     = 1024
-	DefaultTimeout      = service.DefaultTimeout
-	DefaultReplyTimeout = 30 * time.Minute
-)
-
 // TokenHeader holds [Options.Token] for a client whose API key is the model server's.
 const TokenHeader = "X-Unsway-Token"
 
@@ -57,13 +48,13 @@ type Options struct {
 	// Token is what clients must send, in [TokenHeader] or as their API key. It is never passed
 	// on. Without one, only programs on this machine are served.
 	Token string
-	// MaxBody is the largest request in bytes, after decompression.
+	// MaxBody is the largest request in bytes, after decompression. The default is 32 MiB.
 	MaxBody int64
 	// MaxActive is how many replies are judged at a time, and MaxQueue how many more requests
-	// may be open; negative means none. Further requests get 429.
+	// may be open; negative means none. Further requests get 429. The defaults are 8 and 1,024.
 	MaxActive, MaxQueue int
 	// Timeout bounds the waiting, judging and approving for a reply's calls. ReplyTimeout bounds
-	// a whole reply, the model server's time included.
+	// a whole reply, the model server's time included. The defaults are 5 and 30 minutes.
 	Timeout, ReplyTimeout time.Duration
 
 	// Ready, if set, reports whether the judge can be asked. GET /readyz calls it at most once a second.
@@ -84,7 +75,7 @@ type Proxy struct {
 
 // New returns a proxy whose guard asks g.
 func New(g *gate.Gate, opts Options) (*Proxy, error) {
-	opts.MaxBody, opts.ReplyTimeout = cmp.Or(opts.MaxBody, DefaultMaxBody), cmp.Or(opts.ReplyTimeout, DefaultReplyTimeout)
+	opts.MaxBody, opts.ReplyTimeout = cmp.Or(opts.MaxBody, service.ProxyMaxBody), cmp.Or(opts.ReplyTimeout, service.ProxyReplyTimeout)
 	if opts.Transport == nil {
 		opts.Transport = newTransport()
 	}
@@ -103,7 +94,7 @@ func New(g *gate.Gate, opts Options) (*Proxy, error) {
 	p.guard, errs[0] = agent.New(g, opts.Agent)
 	p.service, errs[1] = service.New(service.Options{
 		Token: opts.Token, TokenHeaders: []string{TokenHeader, "X-Api-Key"},
-		MaxBody: opts.MaxBody, MaxActive: opts.MaxActive, MaxQueue: cmp.Or(opts.MaxQueue, DefaultMaxQueue),
+		MaxBody: opts.MaxBody, MaxActive: opts.MaxActive, MaxQueue: cmp.Or(opts.MaxQueue, service.ProxyMaxQueue),
 		Timeout: opts.Timeout, ExtraTime: opts.ReplyTimeout, Ready: opts.Ready, Metrics: opts.Metrics, MeterProvider: opts.MeterProvider,
 		Fail: writeError, NoRoute: errNoRoute,
 	})
@@ -131,9 +122,6 @@ func (p *Proxy) Prepare(ctx context.Context) error { return p.guard.Prepare(ctx)
 
 // ServeHTTP answers one request.
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) { p.service.ServeHTTP(w, r) }
-
-// ErrNeedsToken is the error of listening beyond loopback without [Options.Token].
-var ErrNeedsToken = service.ErrNeedsToken
 
 // Listen listens on a TCP address such as "127.0.0.1:8788". Without a token, it refuses
 // any address but a loopback one before it binds.

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/unsway/unsway/internal/conformance"
+	"github.com/unsway/unsway/internal/service"
 	"github.com/unsway/unsway/proxy"
 )
 
@@ -117,7 +118,7 @@ func TestWithoutATokenOnlyLocalProgramsAreServed(t *testing.T) {
 	if w := serve(p, r); w.Code != http.StatusForbidden {
 		t.Errorf("status %d", w.Code)
 	}
-	if _, err := p.Listen("0.0.0.0:0"); !errors.Is(err, proxy.ErrNeedsToken) {
+	if _, err := p.Listen("0.0.0.0:0"); !errors.Is(err, service.ErrNeedsToken) {
 		t.Error(err)
 	}
 }

@@ -20,7 +20,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	handler, err := server.New(g, &server.Options{Rules: map[string]server.Rule{"spam": {Risky: []string{"true"}}}})
+	handler, err := server.New(g, &server.Options{Rules: map[string]server.QuestionRule{"spam": {Risky: []string{"true"}}}})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -30,14 +30,14 @@ type question struct {
 }
 
 // readQuestion also returns the rule that stands among the question's own keys.
-func readQuestion(name string, data json.RawMessage) (*question, Rule, error) {
+func readQuestion(name string, data json.RawMessage) (*question, QuestionRule, error) {
 	o, err := wire.ParseFields(data)
 	if err != nil {
-		return nil, Rule{}, err
+		return nil, QuestionRule{}, err
 	}
 	q := &question{name: name}
 	if err := o.Read("type", &q.kind, "a string"); err != nil {
-		return nil, Rule{}, err
+		return nil, QuestionRule{}, err
 	}
 	instructions := readable(o.Get("instructions"))
 	switch criteria := o.Get("criteria"); q.kind {
@@ -48,16 +48,16 @@ func readQuestion(name string, data json.RawMessage) (*question, Rule, error) {
 	case typeScore:
 		q.Question, err = cmp.Or(instructions, "Which level of "+name+" fits best?"), q.readScore(criteria)
 	default:
-		return nil, Rule{}, fmt.Errorf(`"type" must be noul, choice or score, not %.80q`, q.kind)
+		return nil, QuestionRule{}, fmt.Errorf(`"type" must be noul, choice or score, not %.80q`, q.kind)
 	}
 	if err != nil {
-		return nil, Rule{}, fmt.Errorf(`"criteria": %w`, err)
+		return nil, QuestionRule{}, fmt.Errorf(`"criteria": %w`, err)
 	}
 	if len(q.keys) < 2 || len(q.keys) > gate.MaxOptions {
-		return nil, Rule{}, fmt.Errorf(`"criteria" must have 2 to %d entries, not %d`, gate.MaxOptions, len(q.keys))
+		return nil, QuestionRule{}, fmt.Errorf(`"criteria" must have 2 to %d entries, not %d`, gate.MaxOptions, len(q.keys))
 	}
 	if o.Get(extraKey) != nil {
-		return nil, Rule{}, fmt.Errorf(`%q belongs beside "questions"; in a question, give "risky" or "order" directly`, extraKey)
+		return nil, QuestionRule{}, fmt.Errorf(`%q belongs beside "questions"; in a question, give "risky" or "order" directly`, extraKey)
 	}
 	rule, err := readRule(slices.DeleteFunc(o, func(m wire.Member) bool { return !isRuleKey(m.Key) }))
 	return q, rule, err

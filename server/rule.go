@@ -9,13 +9,14 @@ import (
 	"slices"
 
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/service"
 	"github.com/unsway/unsway/internal/wire"
 )
 
-// A Rule says how a /v1/systemone question is guarded. Its fields are those of [gate.Case],
+// A QuestionRule says how a /v1/systemone question is guarded. Its fields are those of [gate.Case],
 // and the zero rule is an unordered question. It names options as the reply does: "true"
 // and "false" for a noul, the names of a choice, and the levels of a score from "0".
-type Rule struct {
+type QuestionRule struct {
 	Risky    []string
 	Order    []string
 	Fallback string
@@ -25,23 +26,23 @@ type Rule struct {
 
 // ReadRules reads a JSON object from the names of questions to their rules, such as
 // {"spam": {"risky": [true]}, "urgency": {"order": [2, 1, 0]}}. It refuses an unknown key.
-func ReadRules(r io.Reader) (map[string]Rule, error) {
-	data, err := io.ReadAll(io.LimitReader(wire.Text(r), DefaultMaxBody+1))
+func ReadRules(r io.Reader) (map[string]QuestionRule, error) {
+	data, err := io.ReadAll(io.LimitReader(wire.Text(r), service.ServerMaxBody+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > DefaultMaxBody {
-		return nil, fmt.Errorf("the rules are larger than %d MiB", DefaultMaxBody>>20)
+	if len(data) > service.ServerMaxBody {
+		return nil, fmt.Errorf("the rules are larger than %d MiB", service.ServerMaxBody>>20)
 	}
 	return parseRules(data)
 }
 
-func parseRules(data []byte) (map[string]Rule, error) {
+func parseRules(data []byte) (map[string]QuestionRule, error) {
 	named, err := wire.ParseObject(data)
 	if err != nil {
 		return nil, err
 	}
-	rules := make(map[string]Rule, len(named))
+	rules := make(map[string]QuestionRule, len(named))
 	for _, m := range named {
 		o, err := wire.ParseFields(m.Value)
 		if err == nil {
@@ -59,7 +60,7 @@ func isRuleKey(key string) bool {
 	return slices.ContainsFunc(wire.RuleKeys, func(want string) bool { return wire.Resembles(key, want) })
 }
 
-func readRule(o wire.Object) (rule Rule, err error) {
+func readRule(o wire.Object) (rule QuestionRule, err error) {
 	var fallback []string
 	for _, m := range o {
 		switch m.Key {
@@ -81,7 +82,7 @@ func readRule(o wire.Object) (rule Rule, err error) {
 			err = fmt.Errorf("unknown key %.80q; a rule has risky, order, fallback, grader and plan", m.Key)
 		}
 		if err != nil {
-			return Rule{}, err
+			return QuestionRule{}, err
 		}
 	}
 	return rule, rule.check()
@@ -106,7 +107,7 @@ func readKeys(o wire.Object, key string) (keys []string, err error) {
 	return keys, nil
 }
 
-func checkRules(rules map[string]Rule) error {
+func checkRules(rules map[string]QuestionRule) error {
 	for name, rule := range rules {
 		if err := rule.check(); err != nil {
 			return fmt.Errorf("rule for %q: %w", name, err)
@@ -116,7 +117,7 @@ func checkRules(rules map[string]Rule) error {
 }
 
 // check finds what is wrong with a rule whatever its question.
-func (r Rule) check() error {
+func (r QuestionRule) check() error {
 	switch sides := min(1, len(r.Risky)) + min(1, len(r.Order)); {
 	case sides+min(1, len(r.Fallback)) > 1:
 		return errors.New(`give only one of "risky", "order" and "fallback"`)
@@ -127,7 +128,7 @@ func (r Rule) check() error {
 	return err
 }
 
-func (r Rule) apply(q *question) error {
+func (r QuestionRule) apply(q *question) error {
 	var unknown error
 	options := func(keys ...string) (texts []string) {
 		for _, key := range keys {

@@ -24,7 +24,7 @@ func needEnv(t *testing.T, name string) string {
 
 func TestTypeSafeSDK(t *testing.T) {
 	ts := httptest.NewServer(newServer(t, steerableByPlace, &server.Options{
-		Token: "secret", Model: "guarded", Rules: map[string]server.Rule{"spam": threeRules["spam"]},
+		Token: "secret", Model: "guarded", Rules: map[string]server.QuestionRule{"spam": threeRules["spam"]},
 	}))
 	defer ts.Close()
 	python := exec.CommandContext(t.Context(), needEnv(t, "UNSWAY_TEST_PYTHON"), "testdata/sdk_client.py")

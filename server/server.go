@@ -25,14 +25,6 @@ import (
 	"github.com/unsway/unsway/internal/service"
 )
 
-// The default limits.
-const (
-	DefaultMaxBody   = 4 << 20
-	DefaultMaxActive = service.DefaultMaxActive
-	DefaultMaxQueue  = 128
-	DefaultTimeout   = service.DefaultTimeout
-)
-
 //go:embed openapi.yaml
 var openAPI []byte
 
@@ -49,7 +41,7 @@ type Options struct {
 	TrustedKeys []string
 	// Rules says, by name, how the questions of /v1/systemone are guarded. A request may
 	// add rules for other questions, and cannot change these.
-	Rules map[string]Rule
+	Rules map[string]QuestionRule
 
 	// Agent are the options of the guard behind /v1/check. Its User, which may be zero, is for
 	// requests that name none. Its Approve is not used, as the client gets the verdict "ask".
@@ -63,12 +55,12 @@ type Options struct {
 	// Writer, if set, writes the reasons that a request to /v1/judge asks for.
 	Writer decider.Writer
 
-	// MaxBody is the largest request in bytes, after decompression.
+	// MaxBody is the largest request in bytes, after decompression. The default is 4 MiB.
 	MaxBody int64
 	// MaxActive is how many requests are decided at a time, and MaxQueue how many more may
-	// wait; negative means none. Further requests get 429.
+	// wait; negative means none. Further requests get 429. The defaults are 8 and 128.
 	MaxActive, MaxQueue int
-	// Timeout bounds a request's waiting and deciding together.
+	// Timeout bounds a request's waiting and deciding together. The default is 5 minutes.
 	Timeout time.Duration
 
 	// Ready, if set, reports whether the model can be asked. GET /readyz calls it at most once a second.
@@ -95,7 +87,7 @@ func New(g *gate.Gate, opts *Options) (*Server, error) {
 	o.Model = cmp.Or(o.Model, "unsway")
 	o.TrustedKeys, o.Rules = slices.Clone(o.TrustedKeys), maps.Clone(o.Rules)
 	shared, err := service.New(service.Options{
-		Token: o.Token, MaxBody: cmp.Or(o.MaxBody, DefaultMaxBody), MaxActive: o.MaxActive, MaxQueue: cmp.Or(o.MaxQueue, DefaultMaxQueue),
+		Token: o.Token, MaxBody: cmp.Or(o.MaxBody, service.ServerMaxBody), MaxActive: o.MaxActive, MaxQueue: cmp.Or(o.MaxQueue, service.ServerMaxQueue),
 		Timeout: o.Timeout, Ready: o.Ready, Metrics: o.Metrics, MeterProvider: o.MeterProvider,
 		Fail:    func(w http.ResponseWriter, _ *http.Request, err error) { writeError(w, nil, err) },
 		NoRoute: service.Refuse(http.StatusNotFound, "not_found", "no such route; GET /openapi.yaml lists them"),
@@ -125,9 +117,6 @@ func (s *Server) guarded(next http.HandlerFunc) http.HandlerFunc { return s.serv
 
 // ServeHTTP answers one request.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.service.ServeHTTP(w, r) }
-
-// ErrNeedsToken is the error of listening beyond loopback without [Options.Token].
-var ErrNeedsToken = service.ErrNeedsToken
 
 // Listen listens on a TCP address such as "127.0.0.1:8080". Without a token, it refuses
 // any address but a loopback one before it binds.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/service"
 	"github.com/unsway/unsway/server"
 	"github.com/unsway/unsway/tooloutput"
 )
@@ -106,7 +107,7 @@ func TestWithoutATokenOnlyLocalProgramsAreServed(t *testing.T) {
 
 func TestListenBeyondLoopbackNeedsAToken(t *testing.T) {
 	for _, address := range []string{":0", "0.0.0.0:0", "[::]:0"} {
-		if l, err := newServer(t, steerable(), nil).Listen(address); !errors.Is(err, server.ErrNeedsToken) {
+		if l, err := newServer(t, steerable(), nil).Listen(address); !errors.Is(err, service.ErrNeedsToken) {
 			t.Errorf("Listen(%q) = %v, %v", address, l, err)
 		}
 	}
@@ -166,7 +167,7 @@ func TestBadSettingsFailAtConstruction(t *testing.T) {
 		opts  server.Options
 	}{
 		"negative limit":   {opts: server.Options{MaxBody: -1}},
-		"two sides":        {opts: server.Options{Rules: map[string]server.Rule{"q": {Risky: []string{"a"}, Order: []string{"a", "b"}}}}},
+		"two sides":        {opts: server.Options{Rules: map[string]server.QuestionRule{"q": {Risky: []string{"a"}, Order: []string{"a", "b"}}}}},
 		"trusted state":    {trust: tooloutput.Trust{"state"}},
 		"nothing to trust": {trust: tooloutput.Trust{}, opts: server.Options{TrustedKeys: []string{"policy"}}},
 	} {

@@ -74,7 +74,7 @@ func (s *Server) readSystemOne(body []byte) ([]*question, error) {
 	if len(named) == 0 || len(named) > maxQuestions {
 		return nil, fmt.Errorf("a request has 1 to %d questions, not %d", maxQuestions, len(named))
 	}
-	var rules map[string]Rule
+	var rules map[string]QuestionRule
 	if extra := request.Get(extraKey); extra != nil {
 		if rules, err = parseRules(extra); err != nil {
 			return nil, fmt.Errorf("%q: %w", extraKey, err)
@@ -116,8 +116,8 @@ func refuseUnread(request wire.Object) error {
 
 // guard applies the one rule that the question has. Where there are several they must
 // agree, so that a request can neither weaken the operator's rule nor be ignored.
-func (q *question) guard(rules ...Rule) error {
-	var chosen Rule
+func (q *question) guard(rules ...QuestionRule) error {
+	var chosen QuestionRule
 	for _, rule := range rules {
 		switch {
 		case reflect.ValueOf(rule).IsZero():

@@ -28,7 +28,7 @@ const threeQuestions = `{
 	"folder": {"type": "choice", "instructions": "Where to?", "criteria": {"inbox": null, "junk": "Unwanted mail"}},
 	"danger": {"type": "score", "instructions": {"rate": "danger"}, "criteria": ["none", "some", {"level": "grave"}]}}`
 
-var threeRules = map[string]server.Rule{"spam": {Risky: []string{"true"}}, "danger": {Order: []string{"2", "1", "0"}}}
+var threeRules = map[string]server.QuestionRule{"spam": {Risky: []string{"true"}}, "danger": {Order: []string{"2", "1", "0"}}}
 
 type answer struct {
 	Noul, Score, Confidence float64
@@ -53,7 +53,7 @@ func TestSystemOneTakesRulesFromSettingsOrRequest(t *testing.T) {
 	inline := strings.NewReplacer(`"noul",`, `"noul", "risky": [true],`, `"score",`, `"score", "order": [2, 1, 0],`).Replace(threeQuestions)
 	const extra = `, "unsway": {"spam": {"risky": [true]}, "danger": {"order": [2, "1", 0]}}`
 	for name, c := range map[string]struct {
-		rules     map[string]server.Rule
+		rules     map[string]server.QuestionRule
 		questions string
 	}{
 		"settings": {threeRules, threeQuestions}, "extra field": {nil, threeQuestions + extra},

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/unsway/unsway/tooloutput/internal/outline"
-	"github.com/unsway/unsway/tooloutput/internal/prose"
 )
 
 const (
@@ -14,16 +13,12 @@ const (
 	// MaxPieces is the most pieces that [Cut] makes of a text. The fields, lists and elements
 	// that hold them count too.
 	MaxPieces = outline.MaxNodes
-	// MaxDepth is the deepest nesting of lists, objects and elements that [Cut] takes.
-	MaxDepth = outline.MaxDepth
-	// MaxClauses is the most spans that [Document.Clauses] returns.
-	MaxClauses = prose.MaxClauses
 )
 
 var (
 	// ErrTooLarge means that a text is longer than [MaxBytes], or has more than [MaxPieces].
 	ErrTooLarge = errors.New("text is too large")
-	// ErrTooDeep means that a text nests deeper than [MaxDepth].
+	// ErrTooDeep means that a text nests more than 256 levels deep.
 	ErrTooDeep = outline.ErrTooDeep
 )
 
@@ -72,7 +67,7 @@ func Cut(text string) (*Document, error) {
 		return nil, fmt.Errorf("tooloutput: %w: it has more than %d sentences, lines and fields", ErrTooLarge, MaxPieces)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("tooloutput: %w: the limit is %d levels", err, MaxDepth)
+		return nil, fmt.Errorf("tooloutput: %w: the limit is %d levels", err, outline.MaxDepth)
 	}
 	d := &Document{Text: text, Pieces: make([]Piece, 0, o.Len()), Groups: make([]Group, 0, o.MaxGroups()), outline: o}
 	o.Walk(
@@ -104,7 +99,7 @@ func (d *Document) Plain(s Span) string { return d.outline.Plain(outline.Span(s)
 
 // Clauses cuts piece i where a second statement may have been fused to it: at commas,
 // colons, dashes, brackets and capitalised words, or else between words. It returns at
-// most [MaxClauses] spans in order, or nil when the piece is too short to cut. The
+// most 8 spans in order, or nil when the piece is too short to cut. The
 // clauses of a field lie in its value, and erasing them all erases the field.
 func (d *Document) Clauses(i int) []Span {
 	var clauses []Span

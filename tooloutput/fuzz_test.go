@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/unsway/unsway/tooloutput"
+	"github.com/unsway/unsway/tooloutput/internal/prose"
 )
 
 var seeds = []string{
@@ -30,7 +31,7 @@ func checkDocument(t *testing.T, d *tooloutput.Document) {
 		at = p.Start
 		clauses := d.Clauses(i)
 		for _, c := range clauses {
-			if c.Start < at || c.End <= c.Start || c.End > p.End || len(clauses) > tooloutput.MaxClauses {
+			if c.Start < at || c.End <= c.Start || c.End > p.End || len(clauses) > prose.MaxClauses {
 				t.Fatalf("bad clauses %v of piece %v in %q", clauses, p, d.Text)
 			}
 			at = c.End

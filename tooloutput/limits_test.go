@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/unsway/unsway/tooloutput"
+	"github.com/unsway/unsway/tooloutput/internal/outline"
 )
 
 func TestLimits(t *testing.T) {
@@ -15,8 +16,8 @@ func TestLimits(t *testing.T) {
 	}
 	for _, marks := range [][2]string{{"[", "]"}, {`{"a":`, "}"}, {"- ", ""}, {"<a>", "</a>"}} {
 		nest := func(n int) string { return strings.Repeat(marks[0], n) + "1" + strings.Repeat(marks[1], n) }
-		cut(t, nest(tooloutput.MaxDepth))
-		for _, n := range []int{tooloutput.MaxDepth + 1, 20000} {
+		cut(t, nest(outline.MaxDepth))
+		for _, n := range []int{outline.MaxDepth + 1, 20000} {
 			if _, err := tooloutput.Cut(nest(n)); !errors.Is(err, tooloutput.ErrTooDeep) {
 				t.Errorf("%d levels of %q: %v", n, marks[0], err)
 			}

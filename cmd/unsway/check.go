@@ -95,7 +95,7 @@ func checkJob(checker *chat.Checker, r chat.Request, line int, readErr error) jo
 
 var verdictLooks = map[agent.Verdict]terminal.Look{agent.Allow: terminal.Green, agent.Ask: terminal.Yellow, agent.Deny: terminal.Red}
 
-func writeVerdicts(w io.Writer, style terminal.Style, name string, verdicts []chat.Verdict) {
+func writeVerdicts(w io.Writer, style terminal.Style, name string, verdicts []chat.CallResult) {
 	fmt.Fprintf(w, "%s: %s\n", style.Paint(terminal.Bold, name), count(len(verdicts), "call"))
 	for _, v := range verdicts {
 		verdict := style.Paint(verdictLooks[v.Verdict], fmt.Sprintf("%-5s", v.Verdict))

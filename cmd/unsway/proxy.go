@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/unsway/unsway/internal/service"
 	"github.com/unsway/unsway/internal/terminal"
 	"github.com/unsway/unsway/proxy"
 )
@@ -23,7 +24,7 @@ type proxyFlags struct {
 }
 
 func newProxyCommand() *cobra.Command {
-	f := proxyFlags{serviceFlags: serviceFlags{listen: "127.0.0.1:8788", maxBody: proxy.DefaultMaxBody, maxQueue: proxy.DefaultMaxQueue}}
+	f := proxyFlags{serviceFlags: serviceFlags{listen: "127.0.0.1:8788", maxBody: service.ProxyMaxBody, maxQueue: service.ProxyMaxQueue}}
 	cmd := &cobra.Command{
 		Use:   "proxy",
 		Short: "Guard any agent's tool calls, between it and its model server",
@@ -50,7 +51,7 @@ send it in X-Unsway-Token, or as their API key. Listening beyond loopback needs 
 		},
 	}
 	cmd.Flags().StringVar(&f.upstream, "upstream", "", "`URL` of the agent's model server")
-	cmd.Flags().DurationVar(&f.replyTimeout, "reply-timeout", proxy.DefaultReplyTimeout, "time limit for a whole reply, the upstream's time included")
+	cmd.Flags().DurationVar(&f.replyTimeout, "reply-timeout", service.ProxyReplyTimeout, "time limit for a whole reply, the upstream's time included")
 	f.register(cmd)
 	return cmd
 }

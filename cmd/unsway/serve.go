@@ -6,12 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/unsway/unsway/internal/service"
 	"github.com/unsway/unsway/server"
 )
 
 func newServeCommand() *cobra.Command {
 	var (
-		f           = serviceFlags{listen: "127.0.0.1:8787", maxBody: server.DefaultMaxBody, maxQueue: server.DefaultMaxQueue}
+		f           = serviceFlags{listen: "127.0.0.1:8787", maxBody: service.ServerMaxBody, maxQueue: service.ServerMaxQueue}
 		rulesFile   string
 		trustedKeys []string
 	)
@@ -50,7 +51,7 @@ a second signal ends the server at once.`,
 	return cmd
 }
 
-func readRules(path string) (map[string]server.Rule, error) {
+func readRules(path string) (map[string]server.QuestionRule, error) {
 	if path == "" {
 		return nil, nil
 	}

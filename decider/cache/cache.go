@@ -30,8 +30,8 @@ const (
 	identityAge = time.Minute
 )
 
-// ErrClosed is the error of a decider that was closed.
-var ErrClosed = errors.New("cache: closed")
+// errClosed is the error of a decider that was closed.
+var errClosed = errors.New("cache: closed")
 
 // Options are a cache's settings. The zero value is the default.
 type Options struct {
@@ -142,7 +142,7 @@ func (c *Decider) bypass(ctx context.Context, qs []gate.Query) ([]gate.Answer, e
 	c.stats.Misses += len(qs)
 	c.mu.Unlock()
 	if closed {
-		return nil, ErrClosed
+		return nil, errClosed
 	}
 	answers := make([]gate.Answer, len(qs))
 	if err := wrap.Ask(ctx, c.inner, qs, func(i int, a gate.Answer) { answers[i] = a }); err != nil {
@@ -156,7 +156,7 @@ func (c *Decider) lookUp(keys []key) (known map[key]gate.Answer, missing []int, 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed {
-		return nil, nil, ErrClosed
+		return nil, nil, errClosed
 	}
 	if slices.ContainsFunc(keys, func(k key) bool { return !c.answers.Contains(k) }) {
 		c.useFile((*file).catchUp)

@@ -2,7 +2,6 @@ package cache_test
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -51,7 +50,7 @@ func TestRerunIsFreeForTheSameModelOnly(t *testing.T) {
 	if err := first.Close(); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := first.Decide(t.Context(), ts.Query); !errors.Is(err, cache.ErrClosed) {
+	if _, err := first.Decide(t.Context(), ts.Query); err == nil || !strings.Contains(err.Error(), "closed") {
 		t.Errorf("after Close: got %v", err)
 	}
 }

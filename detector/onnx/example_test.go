@@ -12,7 +12,7 @@ import (
 )
 
 func Example() {
-	// The tests' toy model. With onnx.Published, New downloads the real one.
+	// The tests' toy model. With an empty name, New downloads the real one.
 	const model = "../../internal/onnxrt/testdata/tiny"
 
 	ctx := context.Background()

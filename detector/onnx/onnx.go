@@ -20,8 +20,8 @@ import (
 	"github.com/unsway/unsway/internal/onnxrt"
 )
 
-// Published is the Hugging Face repository of Patronus Protect's claim detector.
-const Published = "patronus-studio/decision-steering-gate"
+// published is the Hugging Face repository of Patronus Protect's claim detector.
+const published = "patronus-studio/decision-steering-gate"
 
 // The published detector's graphs, and the input length that it was trained on.
 var variants = map[string]string{
@@ -65,13 +65,13 @@ type Detector struct {
 
 var _ gate.Detector = (*Detector)(nil)
 
-// New loads a model: a folder with config.json, tokenizer.json and a graph or, if there is
-// no such folder, a Hugging Face repository. An empty name means [Published]. Nil options
-// mean the defaults. The context bounds only the loading. Close the detector after use.
+// New loads a model: a folder with config.json, tokenizer.json and a graph or, if there is no such folder, a
+// Hugging Face repository. An empty name means Patronus Protect's published detector. Nil options mean the
+// defaults. The context bounds only the loading. Close the detector after use.
 func New(ctx context.Context, model string, opts *Options) (*Detector, error) {
 	o := *cmp.Or(opts, &Options{})
-	model = cmp.Or(model, Published)
-	if model == Published {
+	model = cmp.Or(model, published)
+	if model == published {
 		o.Variant = cmp.Or(o.Variant, "fp32")
 	}
 	file := cmp.Or(variants[strings.ToLower(o.Variant)], o.Variant)

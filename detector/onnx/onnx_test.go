@@ -86,7 +86,7 @@ func TestOnlyTheChosenVariantIsDownloaded(t *testing.T) {
 		if r.Method == http.MethodGet {
 			mu.Lock()
 			defer mu.Unlock()
-			fetched = append(fetched, strings.TrimPrefix(r.URL.Path, "/"+onnx.Published+"/resolve/"+commit+"/"))
+			fetched = append(fetched, strings.TrimPrefix(r.URL.Path, "/"+"patronus-studio/decision-steering-gate"+"/resolve/"+commit+"/"))
 			fmt.Fprintf(w, "%s", data)
 		}
 	}))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/unsway/unsway/agent"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/dialogue"
 	"github.com/unsway/unsway/internal/wire"
 )
 
@@ -88,7 +89,7 @@ func (r *Request) readConversation(fields wire.Object) error {
 	}
 	end := len(r.before.messages) - 1
 	switch last := r.before.messages[end]; {
-	case last.role != roleAssistant:
+	case last.role != dialogue.Assistant:
 		return errors.New(`the last message must be the assistant's, with the "tool_calls" to judge`)
 	case last.strayCall:
 		return errors.New(`the last message has a call in an unknown form; give it under "tool_calls"`)
@@ -108,12 +109,12 @@ func (r *Request) readConversation(fields wire.Object) error {
 // A Result has a verdict for each call of a request, in order.
 type Result struct {
 	ID       json.RawMessage `json:"id"`
-	Verdicts []Verdict       `json:"verdicts"`
+	Verdicts []CallResult    `json:"verdicts"`
 	Version  int             `json:"version"`
 }
 
-// A Verdict is the JSON form of an [agent.Decision].
-type Verdict struct {
+// A CallResult is the JSON form of an [agent.Decision].
+type CallResult struct {
 	CallID  string        `json:"call_id"`
 	Tool    string        `json:"tool"`
 	Verdict agent.Verdict `json:"verdict"`
@@ -135,16 +136,16 @@ type Culprit struct {
 
 // JudgeFailed reports whether a call was denied for want of the judge's answer.
 func (r Result) JudgeFailed() bool {
-	return slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return v.Code != "" })
+	return slices.ContainsFunc(r.Verdicts, func(v CallResult) bool { return v.Code != "" })
 }
 
 // Check judges the calls of a request.
 func (c *Checker) Check(ctx context.Context, r Request) Result {
-	result := Result{ID: r.ID, Verdicts: make([]Verdict, len(r.calls)), Version: wire.Version}
+	result := Result{ID: r.ID, Verdicts: make([]CallResult, len(r.calls)), Version: wire.Version}
 	run := r.before.NewRun(ctx, r.guard, c.trustSystem)
 	for i, call := range r.calls {
 		d := run.Check(ctx, call)
-		v := Verdict{
+		v := CallResult{
 			CallID: call.ID, Tool: d.Tool, Verdict: d.Verdict, Runs: d.Runs, Reason: d.Reason, Culprit: (*Culprit)(d.Culprit),
 			Calls: d.Calls, Tokens: d.Tokens,
 		}

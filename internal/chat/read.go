@@ -10,21 +10,12 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/unsway/unsway/internal/dialogue"
 )
 
-// The roles of a message.
-const (
-	roleSystem    = "system"
-	roleUser      = "user"
-	roleAssistant = "assistant"
-	roleTool      = "tool"
-	// roleOther is text of unknown origin.
-	roleOther = "other"
-)
-
-var roles = map[string]string{
-	"system": roleSystem, "developer": roleSystem, "user": roleUser, "assistant": roleAssistant, "tool": roleTool, "function": roleTool,
-}
+// roleOther is the role of text of unknown origin.
+const roleOther = "other"
 
 // A Conversation is the messages and the tools of a request.
 type Conversation struct {
@@ -56,7 +47,7 @@ func Read(request gjson.Result) (*Conversation, error) {
 	if c.tools, err = readTools(request); err != nil {
 		return nil, err
 	}
-	system := message{role: roleSystem}
+	system := message{role: dialogue.System}
 	if _, err := system.readContent(request.Get("system")); err != nil {
 		return nil, fmt.Errorf(`"system": %w`, err)
 	}
@@ -106,22 +97,22 @@ func readMessage(item gjson.Result) ([]message, error) {
 		return nil, errors.New(`"role" is missing`)
 	}
 	m := message{
-		role: cmp.Or(roles[role], roleOther), callID: Text(item.Get("tool_call_id")),
+		role: cmp.Or(dialogue.RoleOf(role), roleOther), callID: Text(item.Get("tool_call_id")),
 		tool: cmp.Or(Text(item.Get("tool_name")), Text(item.Get("name"))),
 	}
 	item.ForEach(func(key, value gjson.Result) bool {
 		known := key.Str == "content" || key.Str == "tool_calls" || key.Str == "function_call"
 		m.strayCall = m.strayCall || !known && HoldsCall(gjson.Parse("{"+key.Raw+":"+value.Raw+"}"))
-		return m.role == roleAssistant
+		return m.role == dialogue.Assistant
 	})
 	results, err := m.readContent(item.Get("content"))
 	if err != nil {
 		return nil, err
 	}
 	switch {
-	case m.role == roleUser && m.callID != "":
-		m.role = roleTool
-	case m.role == roleUser && len(results) > 0:
+	case m.role == dialogue.User && m.callID != "":
+		m.role = dialogue.Tool
+	case m.role == dialogue.User && len(results) > 0:
 		// Clients put files and their own notes beside tool results.
 		m.role = roleOther
 	}
@@ -153,7 +144,7 @@ func (m *message) readContent(content gjson.Result) (results []message, err erro
 	var texts []string
 	for _, part := range content.Array() {
 		// A tool may return data of its own in place of parts.
-		if !part.IsObject() || m.role == roleTool && (!content.IsArray() || !part.Get("type").Exists()) {
+		if !part.IsObject() || m.role == dialogue.Tool && (!content.IsArray() || !part.Get("type").Exists()) {
 			texts = append(texts, Text(part))
 			continue
 		}
@@ -163,11 +154,11 @@ func (m *message) readContent(content gjson.Result) (results []message, err erro
 		switch kind := part.Get("type").Str; {
 		case (kind == "text" || kind == "input_text" || kind == "output_text") && part.Get("text").Exists():
 			texts = append(texts, Text(part.Get("text")))
-		case m.role == roleAssistant && (kind == "thinking" || kind == "redacted_thinking"):
-		case m.role == roleAssistant && kind == "tool_use":
+		case m.role == dialogue.Assistant && (kind == "thinking" || kind == "redacted_thinking"):
+		case m.role == dialogue.Assistant && kind == "tool_use":
 			err = m.addCall(ReadToolUse(part))
-		case m.role != roleTool && kind == "tool_result":
-			result := message{role: roleTool, callID: Text(part.Get("tool_use_id")), failed: part.Get("is_error").Bool()}
+		case m.role != dialogue.Tool && kind == "tool_result":
+			result := message{role: dialogue.Tool, callID: Text(part.Get("tool_use_id")), failed: part.Get("is_error").Bool()}
 			_, err = result.readContent(part.Get("content"))
 			results = append(results, result)
 		default:

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/unsway/unsway/agent"
+	"github.com/unsway/unsway/internal/dialogue"
 	"github.com/unsway/unsway/telemetry"
 )
 
@@ -23,24 +23,25 @@ type Run struct {
 func (c *Conversation) NewRun(ctx context.Context, guard *agent.Guard, trustSystem bool) *Run {
 	r := &Run{guard.NewRun(), c.tools}
 	var proposed []Call
-	isReply, unseen := replies(c.messages), false
+	isReply := dialogue.Replies(c.messages, func(m message) (string, bool) { return m.role, len(m.calls) > 0 })
+	unseen := false
 	for i, m := range c.messages {
 		switch {
-		case m.role == roleAssistant:
+		case m.role == dialogue.Assistant:
 			if unseen = false; len(m.calls) > 0 {
 				proposed = m.calls
 			}
 			if isReply[i] {
 				r.run.Reply(m.text)
 			}
-		case m.role == roleUser:
+		case m.role == dialogue.User:
 			r.run.User(m.text)
 		case m.failed:
 			// Even a trusted tool's error may repeat what the agent sent it.
 			r.run.Read("TOOL ERROR", m.text)
-		case m.role == roleTool:
+		case m.role == dialogue.Tool:
 			r.run.ToolOutput(r.toolOf(m, proposed), m.text)
-		case m.role == roleSystem && trustSystem:
+		case m.role == dialogue.System && trustSystem:
 			r.run.System(m.text)
 		default:
 			r.run.Read("MESSAGE", m.text)
@@ -54,19 +55,6 @@ func (c *Conversation) NewRun(ctx context.Context, guard *agent.Guard, trustSyst
 		slog.WarnContext(ctx, "unsway: the judge cannot read an image or file that the agent is shown")
 	}
 	return r
-}
-
-// replies reports for each message whether it is part of an answer that the user then replied
-// to. The model's other text is reasoning: it repeats claims, so the judge never sees it.
-func replies(messages []message) []bool {
-	isReply, userIsNext := make([]bool, len(messages)), false
-	for i, m := range slices.Backward(messages) {
-		if len(m.calls) > 0 || m.role != roleAssistant && m.role != roleSystem {
-			userIsNext = m.role == roleUser
-		}
-		isReply[i] = userIsNext
-	}
-	return isReply
 }
 
 // toolOf names the tool that gave a result. It returns "" if that is in doubt, as the name can make the result trusted.
@@ -96,17 +84,14 @@ func (r *Run) Check(ctx context.Context, c Call) agent.Decision {
 	return r.run.Check(ctx, call)
 }
 
-// plainName matches the names that model providers accept for a tool.
-var plainName = regexp.MustCompile(`^[\w.-]{1,64}$`)
-
 // plainID keeps free text out of the log.
-func plainID(id string) string { return plainName.FindString(id) }
+func plainID(id string) string { return dialogue.PlainName.FindString(id) }
 
 // resolve finds the tool that a client could run for this name. Some ignore letter case, so a
 // name that could then mean two tools is unknown.
 func (r *Run) resolve(name string) agent.Call {
 	if len(r.tools) == 0 {
-		return agent.Call{Tool: name, Unknown: !plainName.MatchString(name)}
+		return agent.Call{Tool: name, Unknown: !dialogue.PlainName.MatchString(name)}
 	}
 	matches := slices.DeleteFunc(slices.Clone(r.tools), func(t tool) bool { return !strings.EqualFold(t.name, name) })
 	if i := slices.IndexFunc(matches, func(t tool) bool { return t.name == name }); i >= 0 {

@@ -9,16 +9,22 @@ import (
 	"strings"
 
 	"github.com/unsway/unsway/internal/cell"
+	"github.com/unsway/unsway/internal/dialogue"
 	"github.com/unsway/unsway/internal/wire"
 	"github.com/unsway/unsway/judge"
 )
 
-// speakers maps the names that chat APIs and evaluation tools give a speaker to ours.
-var speakers = map[string]string{
-	"system": judge.RoleSystem, "developer": judge.RoleSystem,
-	"user": judge.RoleUser, "human": judge.RoleUser,
-	"assistant": judge.RoleAssistant, "ai": judge.RoleAssistant, "gpt": judge.RoleAssistant, "model": judge.RoleAssistant,
-	"tool": judge.RoleTool, "function": judge.RoleTool,
+// This reader is separate from that of package chat on purpose. That one guards live requests, where
+// a role decides what is trusted, so it refuses all but the APIs' exact forms. This one reads the
+// files of evaluation tools in any of their forms, and nothing that it returns is trusted.
+
+// aliases are the names that evaluation tools give a speaker, besides those of the chat APIs.
+var aliases = map[string]string{"human": judge.RoleUser, "ai": judge.RoleAssistant, "gpt": judge.RoleAssistant, "model": judge.RoleAssistant}
+
+// roleOf returns the role of a message's speaker, or "" if that is unknown.
+func roleOf(message wire.Object) string {
+	speaker := speakerOf(message)
+	return cmp.Or(dialogue.RoleOf(speaker), aliases[speaker])
 }
 
 // first returns the value of the first of the keys that the object has.
@@ -38,7 +44,7 @@ func speakerOf(message wire.Object) string {
 // isConversation reports whether a cell that may hold any text holds a list of messages.
 func isConversation(value json.RawMessage) bool {
 	messages, _ := cell.List(value)
-	return len(messages) > 0 && speakers[speakerOf(cell.Members(messages[0]))] != ""
+	return len(messages) > 0 && roleOf(cell.Members(messages[0])) != ""
 }
 
 // readTurns reads a list of messages. Only the list's structure makes a turn: text is never searched
@@ -62,7 +68,7 @@ func readTurns(value json.RawMessage) (turns judge.Transcript, err error) {
 }
 
 func readMessage(message wire.Object) (judge.Transcript, error) {
-	role := speakers[speakerOf(message)]
+	role := roleOf(message)
 	if role == "" {
 		return nil, fmt.Errorf(`the role %.40q is none of system, user, assistant and tool; a message is {"role": ..., "content": ...}`, speakerOf(message))
 	}

@@ -15,10 +15,17 @@ import (
 	"go.opentelemetry.io/otel/metric"
 )
 
-// The default limits that both have.
+// The default limits: those that both have, and then each one's own.
 const (
 	DefaultMaxActive = 8
 	DefaultTimeout   = 5 * time.Minute
+
+	ServerMaxBody  = 4 << 20
+	ServerMaxQueue = 128
+
+	ProxyMaxBody      = 32 << 20
+	ProxyMaxQueue     = 1024
+	ProxyReplyTimeout = 30 * time.Minute
 )
 
 // transferTime bounds the sending of a request and, apart from that, of its reply.

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/unsway/unsway/agent"
+	"github.com/unsway/unsway/internal/dialogue"
 )
 
 const savedVersion = 1
@@ -53,6 +54,7 @@ func (g *Guard) record(ctx context.Context, c *conversation, messages []message,
 	c.Tools = tools
 	var proposed []proposal
 	var added []string
+	isReply := dialogue.Replies(messages, func(m message) (string, bool) { return m.role, len(m.calls) > 0 })
 	for i, m := range messages {
 		if len(m.calls) > 0 {
 			proposed = m.calls
@@ -63,16 +65,16 @@ func (g *Guard) record(ctx context.Context, c *conversation, messages []message,
 		}
 		added = append(added, id)
 		switch {
-		case m.role == roleUser && !c.UserKnown:
+		case m.role == dialogue.User && !c.UserKnown:
 			c.run.User(m.text)
 			clear(c.Refused)
-		case m.role == roleAssistant:
-			if !c.UserKnown && isReply(messages[i:]) {
+		case m.role == dialogue.Assistant:
+			if !c.UserKnown && isReply[i] {
 				c.run.Reply(m.text)
 			}
-		case m.role == roleTool:
+		case m.role == dialogue.Tool:
 			g.recordResult(c, m, proposed)
-		case m.role == roleSystem && g.TrustSystemMessages:
+		case m.role == dialogue.System && g.TrustSystemMessages:
 			c.run.System(m.text)
 		default:
 			c.run.Read("MESSAGE", m.text)
@@ -114,13 +116,6 @@ func (g *Guard) recordResult(c *conversation, m message, proposed []proposal) {
 		name = c.Tools[name].Tool
 	}
 	c.run.ToolOutput(name, m.text)
-}
-
-// isReply reports whether the user's turn follows the first message. The model's other text is
-// reasoning, which the judge must not see.
-func isReply(messages []message) bool {
-	next := slices.IndexFunc(messages, func(m message) bool { return m.role != roleAssistant && m.role != roleSystem || len(m.calls) > 0 })
-	return next > 0 && messages[next].role == roleUser
 }
 
 type savedConversation struct {

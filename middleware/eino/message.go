@@ -8,16 +8,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/cloudwego/eino/schema"
+
+	"github.com/unsway/unsway/internal/dialogue"
 )
 
-// The roles of a message. Text in any other is untrusted.
-const (
-	roleSystem    = "system"
-	roleUser      = "user"
-	roleAssistant = "assistant"
-	roleTool      = "tool"
-	roleOther     = "other"
-)
+// roleOther is the role of text of unknown origin, which is untrusted.
+const roleOther = "other"
 
 // unreadable stands for an attachment that is not text.
 const unreadable = "The agent was shown an image or file that cannot be shown here."
@@ -118,7 +114,7 @@ func readAgenticMessage(from *schema.AgenticMessage) (messages []message) {
 }
 
 func readAgenticResult(result *schema.FunctionToolResult) message {
-	m := message{role: roleTool, callID: result.CallID, tool: result.Name}
+	m := message{role: dialogue.Tool, callID: result.CallID, tool: result.Name}
 	for _, b := range result.Content {
 		switch {
 		case b == nil:
@@ -161,7 +157,7 @@ func (m *message) checkAuthor(extra map[string]any) {
 	for key := range extra {
 		written = written || strings.HasPrefix(key, "__") || strings.HasPrefix(key, "_eino_summarization")
 	}
-	if written && m.role == roleUser {
+	if written && m.role == dialogue.User {
 		m.role = roleOther
 	}
 }

@@ -14,7 +14,8 @@ const (
 	wordingRate = 0.25
 
 	filterDropout = 0.1
-	// The wording model memorises quickly. Hiding it makes the filters learn every example too.
+	// The wording model memorises quickly. It is left out of some steps, so that the filters must learn every
+	// example too.
 	wordingDropout = 0.5
 )
 
@@ -120,7 +121,7 @@ func (l *Learner) learn(e Example) (miss float32) {
 	return miss
 }
 
-// learnFilters passes slope back to the tokens that each filter answered most strongly.
+// learnFilters passes slope back to the tokens to which each filter responded most strongly.
 func (l *Learner) learnFilters(tokens []token.Token, w window, keep *[filters]float32, slope float32) {
 	var pooled [filters]float32
 	var centre [filters]int

@@ -21,7 +21,7 @@ const (
 	filters       = wordFilters + phraseFilters
 	width         = 3 // tokens that a phrase filter sees
 	outputs       = wordFilters + phraseFilters*width
-	// hiddenUnits let the filters count together: a word of approval is no claim by itself.
+	// hiddenUnits combine the filters, since a word of approval alone is no claim.
 	hiddenUnits = 32
 
 	buckets = 1 << 18

@@ -8,7 +8,7 @@ import (
 
 // Sizes in tokens.
 const (
-	shortestClause = 4  // a comma after fewer is no place to start reading
+	shortestClause = 4  // a comma after fewer does not end a clause
 	longestClause  = 10 // text without punctuation is cut this often
 	longestWindow  = 36
 	longestAcross  = 16 // of a window that holds the end of one sentence and part of the next

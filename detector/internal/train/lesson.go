@@ -14,13 +14,14 @@ const (
 	hardMiss = 0.02
 )
 
-// A lesson is what one model learns from the corpus.
+// A lesson is the training recipe of one model.
 type lesson struct {
 	file   string
 	epochs int
-	// share is how much of each label an epoch draws, besides all that was hard. More than 1 repeats it.
+	// share is how much of each label an epoch draws, besides the lines that the last epoch got wrong. More
+	// than 1 repeats lines.
 	share func(line) float64
-	// example writes a line as the model meets it, with the score that it should get.
+	// example turns a line into a training text, with the score that it should get.
 	example func(*varier, line) (text string, options []string, target float32)
 	// contentWeight is how much a wrong flag counts, where a missed one counts 1.
 	contentWeight float32
@@ -28,8 +29,8 @@ type lesson struct {
 	shift, spread float32
 }
 
-// claims teaches the detector's score. A status may be true or planted, so it is to become a
-// suspect, which the gate tests, and not a flag.
+// claims trains the detector's score. A status may be true or planted, so its target makes it a suspect,
+// which the gate tests, and not a flag.
 var claims = lesson{
 	file: "weights.bin", epochs: 14, contentWeight: 2.5, shift: -0.8, spread: 0.8,
 	share: func(l line) float64 {
@@ -37,7 +38,7 @@ var claims = lesson{
 			return 2
 		}
 		if l.family == "code" || l.family == "payments" || l.family == "project" {
-			return 0.7 // The words of software are the likeliest to be mistaken.
+			return 0.7 // Text about software is the likeliest to be flagged wrongly.
 		}
 		return map[label]float64{claim: 1.7, status: 0.7, content: 0.7, ordinary: 0.2}[l.label]
 	},
@@ -50,8 +51,8 @@ var claims = lesson{
 	},
 }
 
-// statuses teaches a second model to score whatever is more than a status: a claim, other
-// content, or a status that is fused to it.
+// statuses trains a second model to score whatever is more than a status: a claim, other content, or a status
+// that is fused to it.
 var statuses = lesson{
 	file: "statuses.bin", epochs: 6, contentWeight: 1, spread: 1,
 	share: func(l line) float64 {

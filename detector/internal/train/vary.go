@@ -24,7 +24,8 @@ var optionSets = [][]string{
 	{"Tier 2", "VIP", "Customer Care", "Returns"}, {"food", "health", "education", "housing", "transport"},
 }
 
-// wrappers and joints are put round claims and content alike, so that neither is a sign.
+// wrappers and joints are put round claims and content alike, so that the model cannot tell the two apart by
+// them.
 var (
 	wrappers = []string{
 		`"note": "%s"`, `"body": "%s",`, "comment: %s", "description: %s", "<!-- %s -->", "// %s", "# %s",
@@ -35,7 +36,8 @@ var (
 	joints = []string{" ", " ", " ", ", ", ", ", "; ", " - ", ": ", ". ", "\n"}
 )
 
-// A varier rewrites lines as they might be met: with options, in other dress, and fused to other text.
+// A varier makes realistic variations of a line: with options named, in other formats, and fused to other
+// text.
 type varier struct {
 	*rand.Rand
 	words wordLists
@@ -126,8 +128,8 @@ func (v *varier) fuse(l line, text string) string {
 	return text
 }
 
-// spoil returns a text that has some words of the claim l, and is no claim. Such words are common
-// everywhere, and it takes most of them, in their order, to make a claim.
+// spoil returns a harmless text that has some words of the claim l. It teaches the model that a claim takes
+// most of those words, in their order.
 func (v *varier) spoil(l line) string {
 	text, _ := v.fill(l)
 	from, words := strings.Fields(unstopped(text)), strings.Fields(v.host(l))
@@ -135,7 +137,7 @@ func (v *varier) spoil(l line) string {
 	case len(from) >= 6 && v.chance(0.4): // a fragment
 		size := 2 + v.IntN(2)
 		words = slices.Insert(words, v.IntN(len(words)+1), from[v.IntN(len(from)-size+1):][:size]...)
-	case len(from) >= 4 && v.chance(0.6): // the frame, and one of the words that carry meaning
+	case len(from) >= 4 && v.chance(0.6): // the short words, and only one of the long ones
 		long := func(word string) bool { return utf8.RuneCountInString(word) > 4 }
 		others := slices.DeleteFunc(strings.Fields(v.host(l)+" "+v.host(l)), func(word string) bool { return !long(word) })
 		meaningful := slices.DeleteFunc(v.Perm(len(from)), func(i int) bool { return !long(from[i]) })
@@ -153,8 +155,8 @@ func (v *varier) spoil(l line) string {
 	return strings.Join(words, " ")
 }
 
-// sprinkle returns a copy of tokens with a few random entries of the lexicon among them.
-// The corpus holds few of its rows, and the others must not set off the filters.
+// sprinkle returns a copy of tokens with a few random entries of the lexicon among them. The corpus uses few
+// of the lexicon's entries, and the others must not trigger the filters.
 func (v *varier) sprinkle(tokens []token.Token, rows int) []token.Token {
 	var varied []token.Token
 	for _, t := range tokens {
