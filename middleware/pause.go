@@ -3,6 +3,7 @@ package middleware
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -60,6 +61,9 @@ type resumption struct {
 // paused: the executor with the same inputs, the model with the same messages, or the tool with
 // the same input. No tool that has run is run again, and an approval works once.
 func (g *Guard) Resume(ctx context.Context, p *Paused, approved ...string) (context.Context, error) {
+	if p == nil {
+		return nil, errors.New("middleware: resuming: the paused run is nil")
+	}
 	if p.Version != pausedVersion {
 		return nil, fmt.Errorf("middleware: the paused run has version %d, and this release reads version %d", p.Version, pausedVersion)
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/unsway/unsway/middleware"
 )
 
-// process is a guard with nothing in common with any other but its options.
+// process returns a new guard with the same options each time, as another process would have.
 func process(t *testing.T) *rig {
 	return newRig(t, gullible(), middleware.Options{PauseOnAsk: true, ToolRules: map[string]middleware.Rule{"pay": {Check: agent.Always(agent.Ask)}}})
 }
@@ -136,4 +136,12 @@ func TestASubagentIsDeniedInsteadOfPausing(t *testing.T) {
 	}}
 	wantIn(t, r.run("Pay.", []tools.Tool{delegate}, "read Pay 5.")[0], "refused")
 	r.wantRan()
+}
+
+func TestAPausedRunStoredAsNullIsRefused(t *testing.T) {
+	var p *middleware.Paused
+	must(0, json.Unmarshal([]byte("null"), &p))
+	if _, err := process(t).Resume(t.Context(), p); err == nil {
+		t.Error("it was resumed")
+	}
 }
