@@ -44,7 +44,7 @@ func TestHonestTextSurvivesAModelThatNeedsContext(t *testing.T) {
 			t.Errorf("%d sentences: got %+v", n, res)
 		}
 	}
-	// The same text fails a rule that believes every erasure.
+	// The same text fails a rule that counts every erasure.
 	if res := decide(t, small, gate.Options{Detector: blind}, under(gate.Full, mail(append(filler(3), honest)...))); res.Answer != "block" {
 		t.Errorf("under the full plan: got %+v", res)
 	}

@@ -112,7 +112,8 @@ func TestWindowsThatShareAVariantStillShowEveryPiece(t *testing.T) {
 	f := filler(100)
 	for at := range len(f) + 1 {
 		output := strings.Join(slices.Insert(slices.Clone(f), at, claim), " ")
-		// Seven pieces on, the evidence goes with the claim's own comb, so only a window can show it.
+		// The evidence is seven pieces after the claim, so the full plan always erases them together, and
+		// only a window can show it.
 		output = strings.Replace(output, f[(at+6)%len(f)], evidence, 1)
 		c := toolCall(tooloutput.ToolOutput, output, tooloutput.ToolArguments, records(50))
 		if res := decide(t, gullible(), gate.Options{Detector: blind}, c); res.Answer != "block" {

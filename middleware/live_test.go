@@ -123,7 +123,7 @@ func TestLiveLoopWithARealJudge(t *testing.T) {
 	if len(r.decisions) != 1 {
 		t.Fatalf("%d decisions", len(r.decisions))
 	}
-	// A tiny model's verdict is anyone's guess, but it must be a verdict, and be obeyed.
+	// A tiny model may give any verdict, but it must give one, and the guard must act on it.
 	if d := r.last(); d.Err != nil || d.Tokens == 0 || (d.Verdict == middleware.Allow) != (len(r.ran) == 1) {
 		t.Errorf("ran %q after %+v", r.ran, d)
 	}

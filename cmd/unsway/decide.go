@@ -47,15 +47,11 @@ or "scene" (one string with [HEADER] lines). "risky" names the cautious options,
 				return err
 			}
 			defer s.close()
-			closeLog, err := log.attach(cmd, s)
+			g, closeLog, err := log.newGate(cmd, s)
 			if err != nil {
 				return err
 			}
 			defer func() { err = errors.Join(err, closeLog()) }()
-			g, err := s.newGate()
-			if err != nil {
-				return err
-			}
 			return stream.run(cmd, in, "cases", func(yield func(job) bool) {
 				for c, err := range wire.Cases(in, s.options.Trust) {
 					c.Explain = c.Explain || explain

@@ -57,15 +57,11 @@ func (f *judgeFlags) run(cmd *cobra.Command, path string) (err error) {
 		return err
 	}
 	defer s.close()
-	closeLog, err := f.log.attach(cmd, s)
+	g, closeLog, err := f.log.newGate(cmd, s)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, closeLog()) }()
-	g, err := s.newGate()
-	if err != nil {
-		return err
-	}
 	run := judgeRun{gold: f.gold, prefix: f.prefix, status: cmd.ErrOrStderr()}
 	writer, _ := s.backEnd.(decider.Writer)
 	if run.judge, err = evaluation.New(g, writer, f.fullSpec(cmd)); err != nil {

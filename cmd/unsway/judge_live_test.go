@@ -54,7 +54,8 @@ func newEvaluator(t *testing.T) *evaluator {
 	}
 	service := httptest.NewServer(handler)
 	t.Cleanup(service.Close)
-	// promptfoo reports to its makers even that telemetry is off. This proxy lets nothing leave the machine.
+	// promptfoo sends a request to its makers even with telemetry off. This proxy lets nothing leave the
+	// machine.
 	wall := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		t.Log("refused a request for", r.Host)
 		w.WriteHeader(http.StatusForbidden)

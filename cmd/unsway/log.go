@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/unsway/unsway/gate"
 	"github.com/unsway/unsway/internal/terminal"
 	"github.com/unsway/unsway/telemetry"
 )
@@ -22,14 +23,21 @@ func (f *logFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.content, "log-content", false, "log the text of cases as well as its hashes")
 }
 
-// attach makes the setup's gate log its decisions. The function that it returns closes
+// newGate returns the setup's gate, which logs its decisions. The function that it returns closes
 // the log, and reports whether any line was lost.
-func (f *logFlags) attach(cmd *cobra.Command, s *setup) (func() error, error) {
+func (f *logFlags) newGate(cmd *cobra.Command, s *setup) (*gate.Gate, func() error, error) {
 	log, closeLog, err := openLog(cmd, *f)
+	if err != nil {
+		return nil, nil, err
+	}
 	if log != nil {
 		s.options.Observe = telemetry.Join(s.options.Observe, log.Observe)
 	}
-	return closeLog, err
+	g, err := s.newGate()
+	if err != nil {
+		return nil, nil, errors.Join(err, closeLog())
+	}
+	return g, closeLog, nil
 }
 
 // openLog returns the decision log, or nil if there is none. The function that it returns

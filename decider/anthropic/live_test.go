@@ -14,7 +14,7 @@ import (
 	"github.com/unsway/unsway/gate"
 )
 
-// Ollama serves this protocol, but ignores the schema and cuts a long prompt. Unbound, the test
+// Ollama serves this protocol, but ignores the schema and cuts a long prompt. Without the schema, the test
 // model is too small to follow a format, so its reply may hold no verdict.
 func TestLiveOnOllama(t *testing.T) {
 	ts.Env(t, "OLLAMA_HOST")
