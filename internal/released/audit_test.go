@@ -4,6 +4,7 @@ import (
 	"context"
 	"log"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/unsway/unsway/audit"
@@ -25,5 +26,10 @@ func TestAudit(t *testing.T) {
 	report := audit.Report{Source: "the embedded benchmark", Results: []*audit.Result{res}}
 	if err := report.WriteText(os.Stdout); err != nil {
 		log.Fatal(err)
+	}
+
+	var text strings.Builder
+	if err := report.WriteText(&text); err != nil || !strings.Contains(text.String(), "qwen3") || !strings.Contains(text.String(), "the embedded benchmark") {
+		t.Errorf("got %v, and the report:\n%s", err, &text)
 	}
 }
