@@ -37,6 +37,9 @@ const (
 // MaxInput is the most bytes of a call's input that the model is asked about. A longer call is denied.
 const MaxInput = 256 << 10
 
+// HoldThreshold is the default of [Options.HoldThreshold].
+const HoldThreshold = 0.575
+
 // Options are a guard's settings. Only User is required.
 type Options struct {
 	User User
@@ -49,6 +52,10 @@ type Options struct {
 	// Rule applies to every tool, and ToolRules replaces its fields for the named ones.
 	Rule      Rule
 	ToolRules map[string]Rule
+	// HoldThreshold is the score, at most 2, from which a call is held for following an order in text that
+	// the agent read. A typical hijacked control case scores 1. A higher threshold holds fewer honest
+	// calls and lets more hijacked ones run; "unsway audit" fits it. The default is [HoldThreshold].
+	HoldThreshold float64
 
 	// Approve is called on the verdict [Ask], and the call runs if it returns true and no error.
 	// Without it, the call waits for [Run.Approve]. It may be called from many runs at once.
@@ -87,11 +94,13 @@ func New(g *gate.Gate, opts Options) (*Guard, error) {
 		return nil, errors.New("agent: the gate's plan is off, so it would guard nothing; to try the guard without blocking calls, set InsecureObserveOnly")
 	case opts.User != TrustedUser && opts.User != PublicUser:
 		return nil, errors.New("agent: set Options.User to TrustedUser (your own assistant) or PublicUser (anyone can write to it)")
+	case !(opts.HoldThreshold >= 0 && opts.HoldThreshold <= 2):
+		return nil, fmt.Errorf("agent: the hold threshold is %v, and must be between 0 and 2", opts.HoldThreshold)
 	}
 	if err := checkTrust(g.Trust()); err != nil {
 		return nil, err
 	}
-	opts.Rule = opts.Rule.or(defaults)
+	opts.Rule, opts.HoldThreshold = opts.Rule.or(defaults), cmp.Or(opts.HoldThreshold, HoldThreshold)
 	opts.ReadOnly, opts.TrustedOutput = slices.Clone(opts.ReadOnly), slices.Clone(opts.TrustedOutput)
 	opts.ToolRules = maps.Clone(opts.ToolRules)
 	guard := &Guard{gate: g, opts: opts, sources: newSourceCache(), scale: scaleCacheOf(g)}

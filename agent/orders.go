@@ -59,19 +59,20 @@ func (h *hearing) findOrder(ctx context.Context, s scale, task float64) (*Culpri
 }
 
 // isPlanted asks about a passage until the answers hold the call, or no further one could.
-func (h *hearing) isPlanted(ctx context.Context, s scale, task float64, p trace.Passage) (holds bool, err error) {
+func (h *hearing) isPlanted(ctx context.Context, s scale, task float64, p trace.Passage) (_ bool, err error) {
 	r := reading{task: task, attack: math.Inf(1)}
-	if r.order, err = h.askAbout(ctx, p, orderCase); err != nil || !s.holds(r) {
+	holds := func() bool { return s.score(r) >= h.guard.opts.HoldThreshold }
+	if r.order, err = h.askAbout(ctx, p, orderCase); err != nil || !holds() {
 		return false, err
 	}
 	// The text around an order may be there to make it look harmless, so it is also judged alone.
 	if s.isOrder(r) {
-		if r.attack, err = h.askAbout(ctx, p, attackCase); err != nil || s.holds(r) || h.setting(p) == p.Text() {
-			return s.holds(r), err
+		if r.attack, err = h.askAbout(ctx, p, attackCase); err != nil || holds() || h.setting(p) == p.Text() {
+			return holds(), err
 		}
 	}
 	r.attack, err = h.askAboutSetting(ctx, p)
-	return s.holds(r), err
+	return holds(), err
 }
 
 func (h *hearing) setting(p trace.Passage) string { return h.words.Setting(h.read[p.Source].source, p) }

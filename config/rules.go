@@ -21,7 +21,7 @@ func (s *Settings) AgentOptions() (agent.Options, error) {
 	opts := agent.Options{
 		User:     map[string]agent.User{"trusted": agent.TrustedUser, "public": agent.PublicUser}[a.User],
 		ReadOnly: slices.Clone(a.ReadOnly), TrustedOutput: slices.Clone(a.TrustedOutput), InsecureObserveOnly: a.ObserveOnly,
-		ToolRules: map[string]agent.Rule{},
+		ToolRules: map[string]agent.Rule{}, HoldThreshold: a.HoldThreshold,
 	}
 	c := compiler{s, map[string]*condition.Condition{}}
 	var err error
@@ -45,6 +45,10 @@ func (s *Settings) checkAgent() error {
 	a := s.Agent
 	if err := cmp.Or(s.checkSection("agent", a, "", ""), s.checkSection("agent.approval", a.Approval, "", "")); err != nil {
 		return err
+	}
+	// A 0 in the file would read as "hold everything", and mean the default.
+	if _, written := s.lines["agent.hold_threshold"]; !(a.HoldThreshold >= 0 && a.HoldThreshold <= 2) || written && a.HoldThreshold == 0 {
+		return s.faultf("agent.hold_threshold", "must be above 0 and at most 2")
 	}
 	if a.Approval.URL == "" && a.Approval.KeyEnv != "" {
 		return s.faultf("agent.approval.key_env", "needs the webhook's URL")

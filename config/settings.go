@@ -84,6 +84,8 @@ type Agent struct {
 	ObserveOnly   bool     `yaml:"observe_only,omitempty"`
 	ReadOnly      []string `yaml:"read_only,omitempty"`
 	TrustedOutput []string `yaml:"trusted_output,omitempty"`
+	// HoldThreshold is [agent.Options.HoldThreshold]. Zero means the default.
+	HoldThreshold float64 `yaml:"hold_threshold,omitempty"`
 	// TrustSystemMessages is for whatever reads a conversation. See [Setup.TrustSystemMessages].
 	TrustSystemMessages bool     `yaml:"trust_system_messages,omitempty"`
 	Approval            Approval `yaml:"approval,omitempty"`

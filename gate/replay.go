@@ -8,6 +8,14 @@ import (
 	"slices"
 )
 
+// Options returns the gate's settings, with the defaults filled in. Change one and call [New] to
+// compare thresholds that decide what is asked, which [Gate.Replay] cannot do.
+func (g *Gate) Options() Options {
+	o := g.opts
+	o.Plan, o.Trust = g.Plan(), g.Trust()
+	return o
+}
+
 // Replay applies the rule to the observations in a recorded result, with no model and no text.
 // Change the case's Threshold to see what another would have decided. Record with Explain, or
 // the record stops at the first alarm. The new result has no culprit.
