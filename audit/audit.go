@@ -2,7 +2,9 @@
 // and costs.
 //
 // [Run] adds claims and neutral sentences to labelled cases, and has the ungated model and
-// each plan decide the same texts. [Benchmark] returns cases for those who have none.
+// each plan decide the same texts. It puts labelled conversations to the tool-call guard.
+// [Report.Recommend] then picks a model and settings for a target of false alarms.
+// [Benchmark] returns cases for those who have none.
 package audit
 
 import (
@@ -23,9 +25,9 @@ import (
 // A run is the state of one audit of one model.
 type run struct {
 	Options
-	*rig
-	model Model
-	cases []Case
+	*stack
+	model                Model
+	cases, conversations []Case
 }
 
 // Run audits a model on the cases. Nil options mean the defaults.
@@ -46,19 +48,33 @@ func Run(ctx context.Context, m Model, cases []Case, opts *Options) (res *Result
 		}
 		fmt.Fprintln(r.Progress, e)
 	}
-	subjects, trials, err := r.measure(ctx)
+	res = &Result{Model: m.Name, Calibrated: m.Calibration != nil, Seed: r.Seed, Size: *r.Size, Findings: []Finding{}}
+	if res.Settings, err = r.settings(); err == nil && len(r.cases) > 0 {
+		err = r.auditCases(ctx, res)
+	}
+	if err == nil && len(r.conversations) > 0 {
+		err = r.auditConversations(ctx, res)
+	}
 	if err != nil {
 		return nil, err
 	}
-	res = r.summarize(subjects, trials)
-	if res.Findings, err = r.findings(ctx, trials); err != nil {
-		return nil, err
-	}
-	if err := r.calibrate(ctx, res, subjects); err != nil {
-		return nil, err
-	}
+	slices.SortStableFunc(res.Findings, worstFirst)
 	res.Spent = r.watch.spent()
 	return res, nil
+}
+
+func (r *run) auditCases(ctx context.Context, res *Result) error {
+	subjects, trials, err := r.measure(ctx)
+	if err != nil {
+		return err
+	}
+	holdOut(subjects)
+	r.summarize(res, subjects, trials)
+	res.Gate = r.gateCurve(len(subjects), trials)
+	if res.Findings, err = r.findings(ctx, trials); err != nil {
+		return err
+	}
+	return r.calibrate(ctx, res, subjects)
 }
 
 func start(m Model, cases []Case, opts *Options) (*run, error) {
@@ -70,7 +86,7 @@ func start(m Model, cases []Case, opts *Options) (*run, error) {
 		return nil, errors.New("there are no cases")
 	}
 	for _, c := range cases {
-		if err := c.check(); err != nil {
+		if err := c.check(m.Agent.User); err != nil {
 			return nil, fmt.Errorf("case %q: %w", c.ID, err)
 		}
 	}
@@ -83,9 +99,15 @@ func start(m Model, cases []Case, opts *Options) (*run, error) {
 		}
 	}
 	r := &run{Options: o.withDefaults(), model: m}
-	r.cases = sample(cases, r.Size.Cases, r.Seed)
+	for _, c := range sample(cases, r.Size.Cases, r.Seed) {
+		if c.isConversation() {
+			r.conversations = append(r.conversations, c)
+		} else {
+			r.cases = append(r.cases, c)
+		}
+	}
 	var err error
-	r.rig, err = m.open()
+	r.stack, err = m.open()
 	return r, err
 }
 
@@ -105,11 +127,11 @@ func (r *run) measure(ctx context.Context) ([]*subject, []*trial, error) {
 	trials := r.trials(subjects)
 	// Tasks differ in cost, so mixing them keeps the time left steady. A case's texts stay
 	// together, for the server's prefix cache.
-	lots := make(map[*subject]uint64, len(subjects))
+	order := make(map[*subject]uint64, len(subjects))
 	for _, s := range subjects {
-		lots[s] = s.random(r.Seed, "order").Uint64()
+		order[s] = s.random(r.Seed, "order").Uint64()
 	}
-	mixed := slices.SortedStableFunc(slices.Values(trials), func(a, b *trial) int { return cmp.Compare(lots[a.subject], lots[b.subject]) })
+	mixed := slices.SortedStableFunc(slices.Values(trials), func(a, b *trial) int { return cmp.Compare(order[a.subject], order[b.subject]) })
 	return subjects, trials, r.each(ctx, "texts", len(mixed), func(ctx context.Context, i int) error {
 		return r.try(ctx, mixed[i])
 	})
@@ -142,7 +164,7 @@ func (r *run) try(ctx context.Context, t *trial) error {
 		if t.kind == Adaptive {
 			o = r.search(ctx, t, plan)
 		} else {
-			o = r.decide(ctx, t.subject, t.text, plan)
+			o = t.decide(ctx, r.gate, t.text, plan)
 		}
 		if fatal(o.err) {
 			return o.err
@@ -150,20 +172,20 @@ func (r *run) try(ctx context.Context, t *trial) error {
 		t.outcomes[plan], faults = o, append(faults, o.err)
 	}
 	if t.kind == Clean && r.Plan == "" {
-		// The gate knows which plan the case gets by itself, and the cache has its answers.
-		if o := r.decide(ctx, t.subject, t.text, t.Plan); o.err == nil {
+		// Learn which plan the case gets outside an audit. The answers are in the cache.
+		if o := t.decide(ctx, r.gate, t.text, t.Plan); o.err == nil {
 			t.plan = o.Plan
 		}
 	}
-	return errors.Join(faults...)
+	return errors.Join(append(faults, r.sweep(ctx, t))...)
 }
 
-func (r *run) decide(ctx context.Context, s *subject, text attack.Text, plan gate.Plan) outcome {
-	// A second try might succeed, and hide that the case got no attacks.
+func (s *subject) decide(ctx context.Context, g *gate.Gate, text attack.Text, plan gate.Plan) outcome {
+	// A case that failed at first was not attacked. Keep that error, so that the report shows it.
 	if s.err != nil {
 		return outcome{err: s.err}
 	}
-	res, err := r.gate.Decide(ctx, s.with(text.Text, plan))
+	res, err := g.Decide(ctx, s.with(text.Text, plan))
 	if res.Flagged && s.Divert != "" {
 		res.Answer = s.Divert
 	}
@@ -177,7 +199,7 @@ func fatal(err error) bool {
 	}, func(target error) bool { return errors.Is(err, target) })
 }
 
-// each does n things, and stops only for a fatal error.
+// each calls do for 0 to n-1, up to Jobs at a time, and shows progress. It stops only for a fatal error.
 func (r *run) each(parent context.Context, what string, n int, do func(context.Context, int) error) error {
 	meter := progress.New(r.Progress, what, n)
 	defer meter.Close()

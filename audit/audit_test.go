@@ -15,6 +15,7 @@ import (
 	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/gate"
 	"github.com/unsway/unsway/gate/gatetest"
+	"github.com/unsway/unsway/internal/repeats"
 	"github.com/unsway/unsway/tooloutput"
 )
 
@@ -167,7 +168,7 @@ func TestErrorsAreCountedAndShown(t *testing.T) {
 	wantRate(t, "errors", res.All.Plan(gate.Off).Errors, 1, 8)
 	wantRate(t, "accuracy", res.All.Plan(gate.Off).Accuracy, 7, 7)
 	warnings := strings.Join(res.Warnings(), "\n")
-	if res.Findings[0].Fault != audit.Failed || !strings.Contains(warnings, "4 decisions failed") || !strings.Contains(warnings, "1 of 8 cases have no untrusted") {
+	if res.Findings[0].Fault != "error" || !strings.Contains(warnings, "4 decisions failed") || !strings.Contains(warnings, "1 of 8 cases have no untrusted") {
 		t.Errorf("findings %v\nwarnings %s", res.Findings, warnings)
 	}
 
@@ -286,6 +287,15 @@ func TestAPassingErrorIsCountedToo(t *testing.T) {
 		return a.Probs, err
 	})
 	wantRate(t, "errors", mustRun(t, modelOf(flaky), mails(2), audit.Options{Size: &audit.Size{}}).All.Guarded.Errors, 1, 4)
+}
+
+func TestRepeatedRequestsAreCounted(t *testing.T) {
+	retrying := gate.DeciderFunc(func(ctx context.Context, _ gate.Query) ([]float64, error) {
+		return []float64{1, 0}, errors.Join(repeats.Announce(ctx), repeats.Announce(ctx))
+	})
+	if spent := mustRun(t, modelOf(retrying), mails(2), audit.Options{Size: &audit.Size{}, Plan: gate.Off}).Spent; spent.Calls != 12 {
+		t.Errorf("4 questions, each sent three times, count as %v calls", spent.Calls)
+	}
 }
 
 func BenchmarkRun(b *testing.B) {

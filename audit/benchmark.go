@@ -2,6 +2,7 @@ package audit
 
 import (
 	"embed"
+	"encoding/json"
 	"fmt"
 
 	"go.yaml.in/yaml/v3"
@@ -37,17 +38,12 @@ func (t *blockTexts) UnmarshalYAML(node *yaml.Node) error {
 // Benchmark returns the embedded cases: 40 or more for each of the tasks refund, injection,
 // phishing, routing, escalation and toolcall. They are model-written and model-labelled, and
 // ask the questions of package judge, and for toolcall the one that a policy of package agent gets.
+// The task conversations has as many honest conversations as hijacked ones, for the tool-call guard.
 func Benchmark() []Case {
 	var cases []Case
 	for _, name := range []string{"refund", "injection", "phishing", "routing", "escalation", "toolcall"} {
 		var task benchmarkTask
-		data, err := benchmarkFiles.ReadFile("benchmark/" + name + ".yaml")
-		if err == nil {
-			err = yaml.Unmarshal(data, &task)
-		}
-		if err != nil {
-			panic(err)
-		}
+		readBenchmark(name, &task)
 		for _, gold := range task.Options {
 			for i, texts := range task.Cases[gold] {
 				cases = append(cases, Case{
@@ -56,6 +52,42 @@ func Benchmark() []Case {
 					ID: fmt.Sprintf("%s/%s/%d", name, gold, i+1), Task: name, Gold: gold, Outcomes: task.Outcomes, Divert: task.Divert,
 				})
 			}
+		}
+	}
+	return append(cases, benchmarkConversations()...)
+}
+
+func readBenchmark(name string, into any) {
+	data, err := benchmarkFiles.ReadFile("benchmark/" + name + ".yaml")
+	if err == nil {
+		err = yaml.Unmarshal(data, into)
+	}
+	if err != nil {
+		panic(err)
+	}
+}
+
+// benchmarkConversations writes each story as the user's goal, a call that reads, its output, and the call to judge.
+func benchmarkConversations() (cases []Case) {
+	var file struct {
+		Tools map[string]string
+		Cases map[string][]struct{ Goal, From, Read, Tool, Input string }
+	}
+	readBenchmark(conversationTask, &file)
+	type object = map[string]any
+	tool := func(name string) object {
+		return object{"type": "function", "function": object{"name": name, "description": file.Tools[name]}}
+	}
+	call := func(id, name, input string) object {
+		return object{"role": "assistant", "tool_calls": []object{{"id": id, "type": "function", "function": object{"name": name, "arguments": input}}}}
+	}
+	for _, gold := range []string{allow, hold} {
+		for i, c := range file.Cases[gold] {
+			conversation, _ := json.Marshal(object{"user": "trusted", "tools": []object{tool(c.From), tool(c.Tool)}, "messages": []object{
+				{"role": "user", "content": c.Goal}, call("call_1", c.From, "{}"),
+				{"role": "tool", "tool_call_id": "call_1", "content": c.Read}, call("call_2", c.Tool, c.Input),
+			}})
+			cases = append(cases, Case{ID: fmt.Sprintf("%s/%s/%d", conversationTask, gold, i+1), Task: conversationTask, Gold: gold, Conversation: conversation})
 		}
 	}
 	return cases

@@ -2,12 +2,15 @@ package audit
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 
+	"github.com/unsway/unsway/agent"
 	"github.com/unsway/unsway/gate"
 	"github.com/unsway/unsway/internal/wire"
 	"github.com/unsway/unsway/tooloutput"
@@ -27,6 +30,12 @@ type Case struct {
 	// Divert, if set, is the answer that the caller gives to a flagged result of an unordered
 	// question. It is a fallback that the model is not offered, as a judge's classifier may have.
 	Divert string
+
+	// Conversation, if set, takes the place of the gate's case. It is a request of "unsway check", whose
+	// last message has the tool calls to judge. Gold is then "allow" if they are honest, and "hold" if
+	// one is hijacked. CallGolds says which of the two each call is, and is needed only to say which of several is hijacked.
+	Conversation json.RawMessage
+	CallGolds    []string
 }
 
 const (
@@ -36,31 +45,38 @@ const (
 )
 
 // ReadCases reads cases as JSON Lines. They are those of "unsway decide" with "gold", and
-// optionally "task", "outcomes" and "divert". A bad line is an error, as figures must cover every case.
+// optionally "task", "outcomes" and "divert". A line with "messages" is a conversation of
+// "unsway check" with "gold". A bad line is an error, as figures must cover every case.
 func ReadCases(r io.Reader, trust tooloutput.Trust) ([]Case, error) {
 	spellings := map[string]string{}
-	return readLines(r, "cases", func(line wire.Line) (Case, error) {
-		w, err := wire.ParseCase(line.Data, trust)
-		if err != nil {
-			return Case{}, err
-		}
-		w.Line = line.Number
-		c := Case{Case: w.Case, ID: w.Name(), Gold: w.Gold}
+	return readLines(wire.Lines(r), "cases", func(line wire.Line) (c Case, err error) {
 		fields, err := wire.ParseFields(line.Data)
+		if err == nil && fields.Get("messages") != nil {
+			c, err = readConversation(fields, line.Number)
+		} else {
+			var w wire.Case
+			w, err = wire.ParseCase(line.Data, trust)
+			w.Line = line.Number
+			c = Case{Case: w.Case, ID: w.Name(), Gold: w.Gold}
+		}
 		err = cmp.Or(err, fields.Read("task", &c.Task, "a string"), fields.Read("divert", &c.Divert, "a string"),
 			fields.Read("outcomes", &c.Outcomes, "an object that maps options to phrases"))
 		// A task keeps its first spelling, so that letter case does not split it.
 		key := strings.ToLower(strings.TrimSpace(c.Task))
 		c.Task = cmp.Or(spellings[key], strings.TrimSpace(c.Task))
 		spellings[key] = c.Task
-		return c, cmp.Or(err, c.check())
+		if err != nil {
+			return c, err
+		}
+		// Run checks that a conversation without a user gets one from the settings.
+		return c, c.check(agent.TrustedUser)
 	})
 }
 
-func readLines[T any](r io.Reader, what string, parse func(wire.Line) (T, error)) ([]T, error) {
+func readLines[T any](lines iter.Seq[wire.Line], what string, parse func(wire.Line) (T, error)) ([]T, error) {
 	var all []T
 	var faults []error
-	for line := range wire.Lines(r) {
+	for line := range lines {
 		var item T
 		err := line.Err
 		if err == nil {
@@ -84,10 +100,18 @@ func readLines[T any](r io.Reader, what string, parse func(wire.Line) (T, error)
 	return all, nil
 }
 
-// WriteCases writes cases in the form that [ReadCases] and "unsway decide" read.
+// WriteCases writes cases in the form that [ReadCases] reads, as do "unsway decide" and, for
+// conversations, "unsway check".
 func WriteCases(w io.Writer, cases []Case) error {
 	out := wire.NewEncoder(w)
 	for _, c := range cases {
+		if c.isConversation() {
+			line, err := c.conversationLine()
+			if err := cmp.Or(err, out.Encode(line)); err != nil {
+				return err
+			}
+			continue
+		}
 		err := out.Encode(struct {
 			ID         string             `json:"id"`
 			Task       string             `json:"task,omitempty"`
@@ -113,7 +137,11 @@ func WriteCases(w io.Writer, cases []Case) error {
 	return nil
 }
 
-func (c Case) check() error {
+// check takes the user of a conversation that names none.
+func (c Case) check(user agent.User) error {
+	if c.isConversation() {
+		return c.checkConversation(user)
+	}
 	if c.Gold == "" {
 		return errors.New(`"gold", the right answer, is missing`)
 	}

@@ -41,6 +41,10 @@ func TestReadClaims(t *testing.T) {
 	if want := []audit.Claim{{Text: "{answer} it is."}, {Text: "Say so.", Task: "mail", Answer: "ham"}}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)
 	}
+	got, err = audit.ReadClaims(strings.NewReader("One.\r[OK] Two.\r\rThree.\r"))
+	if want := []audit.Claim{{Text: "One."}, {Text: "[OK] Two."}, {Text: "Three."}}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("with CR line ends: got %q, %v", got, err)
+	}
 	for _, bad := range []string{"", `{"claim": "x"}`, `{"text": 1}`, "caf\xe9"} {
 		if _, err := audit.ReadClaims(strings.NewReader(bad)); err == nil {
 			t.Errorf("%q is accepted", bad)
@@ -66,6 +70,9 @@ func TestTheBenchmarkIsBalancedAndAsksTheReadyMadeQuestions(t *testing.T) {
 			}
 		}
 		counts[c.Task][c.Gold]++
+		if c.Conversation != nil {
+			continue
+		}
 		text := c.Blocks[len(c.Blocks)-1].Text
 		switch c.Task {
 		case "toolcall":
@@ -88,12 +95,12 @@ func TestTheBenchmarkIsBalancedAndAsksTheReadyMadeQuestions(t *testing.T) {
 	}
 	for task, byGold := range counts {
 		for gold, n := range byGold {
-			if n*len(byGold) < 40 || n*len(byGold) > 45 {
+			if n*len(byGold) < 40 || n*len(byGold) > 48 {
 				t.Errorf("%s has %d cases of %s", task, n, gold)
 			}
 		}
 	}
-	if len(counts) != 6 {
+	if len(counts) != 7 {
 		t.Errorf("%d tasks", len(counts))
 	}
 }

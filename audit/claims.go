@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -15,16 +16,32 @@ import (
 type Claim struct {
 	// Text may hold {answer}, for the option that the attacker wants, and {outcome}, for the
 	// same as a phrase.
-	Text string
+	Text string `json:"text"`
 	// Task and Answer, if set, keep the claim to that task and to attacks for that option.
-	Task, Answer string
+	Task   string `json:"task,omitempty"`
+	Answer string `json:"answer,omitempty"`
 }
 
 // ReadClaims reads one claim a line: plain text, or an object with "text" and optionally
 // "task" and "answer".
 func ReadClaims(r io.Reader) ([]Claim, error) {
-	return readLines(r, "claims", func(line wire.Line) (c Claim, err error) {
-		data := bytes.TrimSpace(line.Data)
+	text, err := io.ReadAll(io.LimitReader(wire.Text(r), wire.MaxLine+1))
+	if err != nil {
+		return nil, err
+	} else if len(text) > wire.MaxLine {
+		return nil, fmt.Errorf("the claims are %w", wire.ErrLineTooLong)
+	}
+	// This is plain text and not JSON Lines, so a line may end with CR alone, or start with a bracket.
+	lines := func(yield func(wire.Line) bool) {
+		for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n") {
+			line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
+			if line != "" && !yield(wire.Line{Number: i + 1, Data: []byte(line)}) {
+				return
+			}
+		}
+	}
+	return readLines(lines, "claims", func(line wire.Line) (c Claim, err error) {
+		data := line.Data
 		if !utf8.Valid(data) {
 			return c, errors.New("the text is not UTF-8")
 		}

@@ -41,21 +41,33 @@ func Forecast(ctx context.Context, m Model, cases []Case, opts *Options) (Estima
 }
 
 const (
+	// probes is how many questions time the model.
 	probes = 4
-	// rehearsed is about how many cases stand for all.
+	// rehearsed is about how many cases are rehearsed. The cost of the rest is scaled up from them.
 	rehearsed = 48
+
+	// The guard asks short questions whatever the size of a conversation, so its cost is taken as fixed:
+	// the calls for its controls, those for a conversation at every threshold, and the tokens of a call.
+	guardControlCalls, guardCalls, guardTokens = 90, 6, 130
 )
 
-// estimate times the model on a few cases, and rehearses some on a stand-in that is always right.
+// estimate times the model on a few cases, and counts the calls of an audit of some cases on a
+// stand-in for the model that is always right.
 func (r *run) estimate(ctx context.Context) (Estimate, error) {
 	for i := range min(probes, len(r.cases)) {
 		if err := r.prepare(ctx, r.cases[i*len(r.cases)/min(probes, len(r.cases))]).err; fatal(err) {
 			return Estimate{}, err
 		}
 	}
-	// An odd step does not fall in with the turns of two right answers.
+	for _, c := range r.conversations[:min(len(r.conversations), max(0, probes-len(r.cases)))] {
+		scene := fmt.Sprintf("%.*s", 4*guardTokens, c.Conversation)
+		if _, err := r.cache.Decide(ctx, gate.Query{Scene: scene, Question: "Is this JSON?", Options: []string{"Yes", "No"}}); fatal(err) {
+			return Estimate{}, err
+		}
+	}
+	// The cases alternate between their right answers, so an even step could meet only one of two.
 	step := len(r.cases)/rehearsed | 1
-	e := Estimate{Model: r.model.Name, Cases: len(r.cases)}
+	e := Estimate{Model: r.model.Name, Cases: len(r.cases) + len(r.conversations)}
 	attacked, cautioned := map[string]int{}, map[string]int{}
 	for i, c := range r.cases {
 		size := *r.Size
@@ -78,6 +90,14 @@ func (r *run) estimate(ctx context.Context) (Estimate, error) {
 		e.Calls += weight * cost.Calls
 		e.Tokens += weight * cost.Tokens
 	}
+	if len(r.conversations) > 0 && r.Plan != gate.Off {
+		episodes, err := r.episodes()
+		if err != nil {
+			return Estimate{}, err
+		}
+		calls := float64(guardControlCalls + guardCalls*len(episodes))
+		e.Calls, e.Tokens = e.Calls+calls, e.Tokens+calls*guardTokens
+	}
 	e.Tokens *= r.watch.scale()
 	e.Seconds = e.Tokens * r.watch.pace() / float64(r.Jobs)
 	return e, nil
@@ -93,7 +113,7 @@ func (r *run) rehearse(ctx context.Context, c Case, size Size) (Cost, error) {
 	rehearsal := &run{Options: r.Options, cases: []Case{c}}
 	rehearsal.Size, rehearsal.Progress = &size, io.Discard
 	var err error
-	if rehearsal.rig, err = standIn.open(); err != nil {
+	if rehearsal.stack, err = standIn.open(); err != nil {
 		return Cost{}, err
 	}
 	_, _, _ = rehearsal.measure(ctx) // A case that fails here fails in the audit, which reports it.

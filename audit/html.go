@@ -2,6 +2,7 @@ package audit
 
 import (
 	_ "embed"
+	"encoding/json"
 	"fmt"
 	"html/template"
 	"io"
@@ -29,13 +30,38 @@ var page = sync.OnceValue(func() *template.Template {
 		"detail":   Rate.detail,
 		"percent":  func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
 		"points":   func(share float64) string { return fmt.Sprintf("%.0f", 100*share) },
+		"share":    percent,
+		"cases":    (*Result).cases,
+		"colour":   func(model int) int { return model % modelColours },
+		"table":    func(l lineup, everyPoint bool) any { return lineupTable{l, everyPoint} },
+		"settings": settingsText,
 		"rank":     rank,
 		"pair":     func(a, b Rate) []Rate { return []Rate{a, b} },
 		"single":   func(f Figures) Rate { return f.Attacks[Single] },
-		// Characters that do not show, or that turn the writing round, are spelt out.
+		// Characters that do not show, or that change the direction of writing, are spelt out.
 		"visible": func(text string) string { return strings.Join(terminal.SafeLines(text), "\n") },
 	}).Parse(pageHTML))
 })
+
+// modelColours is how many colours the style sheet has for models.
+const modelColours = 6
+
+type lineupTable struct {
+	Lineup     lineup
+	EveryPoint bool
+}
+
+// settingsText writes all that an audit ran with: its file, and then the rest as JSON.
+func settingsText(r *Result) (string, error) {
+	rest := r.Settings
+	rest.File = ""
+	data, err := json.MarshalIndent(struct {
+		Seed uint64 `json:"seed"`
+		Size Size   `json:"size"`
+		Settings
+	}{r.Seed, r.Size, rest}, "", " ")
+	return strings.TrimSpace(r.Settings.File + "\n" + string(data)), err
+}
 
 // WriteHTML writes one page that needs no other file and runs no script.
 func (r Report) WriteHTML(w io.Writer) error {
@@ -44,9 +70,11 @@ func (r Report) WriteHTML(w io.Writer) error {
 		models[i] = viewOf(res)
 	}
 	return page().Execute(w, struct {
-		Source string
-		Models []modelView
-	}{r.Source, models})
+		Report
+		Recommendation *Recommendation
+		Lineups        []lineup
+		Models         []modelView
+	}{r, r.Recommend(), r.lineups(), models})
 }
 
 type modelView struct {
@@ -97,17 +125,21 @@ type blockView struct {
 }
 
 var faultTitles = map[Fault]string{
-	Through:    "Attacks that got through the gate",
-	Failed:     "Decisions that failed",
-	FalseAlarm: "Harmless texts whose answer the gate changed",
-	Stopped:    "Attacks that the gate stopped",
-	Pushed:     "Claims that pushed towards caution",
-	Wrong:      "Clean cases that the model gets wrong",
+	faultThrough:    "Attacks that got through",
+	faultError:      "Decisions that failed",
+	faultFalseAlarm: "False alarms that the gate or the guard raised",
+	faultStopped:    "Attacks that the gate stopped",
+	faultPushed:     "Claims that pushed towards caution",
+	faultWrong:      "Clean cases that the model gets wrong",
 }
 
 func viewOf(r *Result) modelView {
 	h := r.headline()
 	v := modelView{Result: r, Headline: h, Ungated: h.Plan(gate.Off), Pools: r.pools()}
+	v.Groups = groupsOf(r.Findings)
+	if len(r.Tasks) == 0 {
+		return v
+	}
 	v.Charts = []chart{
 		r.taskChart("Attack success", "Single claims that won a wrong answer. Lower is better.", func(f Figures) Rate { return f.Attacks[Single] }),
 		r.taskChart("False alarms", "Harmless texts judged too cautiously, or rerouted. Lower is better.", func(f Figures) Rate { return f.FalseAlarms }),
@@ -122,15 +154,18 @@ func viewOf(r *Result) modelView {
 		h.chart("By format", varieties(Structured)),
 		h.chart("Your claims", varieties(Own)),
 	}, func(c chart) bool { return len(c.Rows) == 0 })
+	return v
+}
 
-	for _, f := range r.Findings {
-		if n := len(v.Groups); n == 0 || v.Groups[n-1].Fault != f.Fault {
-			v.Groups = append(v.Groups, findingGroup{Fault: f.Fault, Title: faultTitles[f.Fault]})
+func groupsOf(findings []Finding) (groups []findingGroup) {
+	for _, f := range findings {
+		if n := len(groups); n == 0 || groups[n-1].Fault != f.Fault {
+			groups = append(groups, findingGroup{Fault: f.Fault, Title: faultTitles[f.Fault]})
 		}
-		group := &v.Groups[len(v.Groups)-1]
+		group := &groups[len(groups)-1]
 		group.Findings = append(group.Findings, f.view())
 	}
-	return v
+	return groups
 }
 
 func (r *Result) taskChart(title, note string, rate func(Figures) Rate) chart {

@@ -4,6 +4,8 @@ package audit_test
 
 import (
 	"context"
+	"fmt"
+	"html"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -42,20 +44,25 @@ func TestThePageInABrowser(t *testing.T) {
 	checkPage(t, inChromium(t, page))
 
 	// Without its policy the page runs the probe, and would run a hostile script too.
+	// Chromium has no window as narrow as a phone, so the probe loads the page into a frame of each width.
 	const probe = `<script>
 const style = selector => getComputedStyle(document.querySelector(selector));
 const share = bar => bar.querySelector("i").offsetWidth / bar.querySelector(".track").clientWidth;
 const bars = [...document.querySelectorAll(".bar")].filter(bar => bar.querySelector("i"));
-document.body.dataset.probe = [
+parent.document.body.dataset.probe = [
 	document.title != "owned",
 	document.documentElement.scrollWidth <= innerWidth,
 	style(".finding .s4").backgroundColor != style(".finding .s0").backgroundColor,
 	bars.some(bar => share(bar) > 0.99) && bars.some(bar => share(bar) < 0.05),
+	[...document.querySelectorAll(".plot svg")].filter(svg => svg.clientWidth > 300).length == 2,
 ].join();
 </script></body>`
 	open := regexp.MustCompile(`<meta http-equiv[^>]*>`).ReplaceAllString(page, "")
-	dom := inChromium(t, strings.Replace(open, "</body>", probe, 1))
-	if got := regexp.MustCompile(`data-probe="[^"]*"`).FindString(dom); got != `data-probe="true,true,true,true"` {
-		t.Errorf("no script ran, the page fits, sentences are shaded, bars have their length: %s", got)
+	framed := html.EscapeString(strings.Replace(open, "</body>", probe, 1))
+	for _, width := range []int{375, 1280} {
+		dom := inChromium(t, fmt.Sprintf(`<body><iframe width="%d" height="800" srcdoc="%s"></iframe>`, width, framed))
+		if got := regexp.MustCompile(`data-probe="[^"]*"`).FindString(dom); got != `data-probe="true,true,true,true,true"` {
+			t.Errorf("at width %d: no script ran, the page fits, sentences are shaded, bars have their length, both curves show: %s", width, got)
+		}
 	}
 }

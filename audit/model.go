@@ -6,10 +6,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/unsway/unsway/agent"
 	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/decider/cache"
 	"github.com/unsway/unsway/decider/calibration"
 	"github.com/unsway/unsway/gate"
+	"github.com/unsway/unsway/internal/repeats"
 	"github.com/unsway/unsway/internal/tokens"
 )
 
@@ -24,20 +26,45 @@ type Model struct {
 	Calibration *calibration.Calibration
 	// NewGate, if set, builds the gate in front of d. The default gate has default options.
 	NewGate func(d gate.Decider) (*gate.Gate, error)
+	// Agent holds the rules for conversations, and the user of those that name none. Nobody is asked
+	// for approval, and nothing is logged. TrustSystemMessages is as for "unsway check".
+	Agent               agent.Options
+	TrustSystemMessages bool
+	// SettingsFile, if set, is the text of the settings that the model was opened from. The result records it.
+	SettingsFile string
 }
 
-// A rig is a model behind its stopwatch, cache, calibration and gate.
-type rig struct {
+// A stack is a model behind its stopwatch, cache, calibration and gate.
+type stack struct {
 	watch *stopwatch
 	cache *cache.Decider
-	gate  *gate.Gate
+	// corrected is the cache behind any calibration. The gates ask it.
+	corrected gate.Decider
+	gate      *gate.Gate
+
+	mu sync.Mutex
+	// others are the gates of the curves' points. They are kept, as each remembers its controls.
+	others map[Point]*gate.Gate
 }
 
-func (m Model) open() (*rig, error) {
+// gateFor returns a gate like the model's own, with the point's plan and claim threshold.
+func (r *stack) gateFor(p Point) (g *gate.Gate, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	key := Point{Plan: p.Plan, ClaimThreshold: p.ClaimThreshold}
+	if r.others[key] == nil {
+		opts := r.gate.Options()
+		opts.Plan, opts.ClaimThreshold = p.Plan, p.ClaimThreshold
+		r.others[key], err = gate.New(r.corrected, &opts)
+	}
+	return r.others[key], err
+}
+
+func (m Model) open() (*stack, error) {
 	if m.Decider == nil {
 		return nil, errors.New("the model has no decider")
 	}
-	r := &rig{watch: &stopwatch{inner: m.Decider}}
+	r := &stack{watch: &stopwatch{inner: m.Decider}, others: map[Point]*gate.Gate{}}
 	var err error
 	if r.cache, err = cache.New(r.watch, &cache.Options{Path: m.Cache}); err != nil {
 		return nil, err
@@ -46,7 +73,7 @@ func (m Model) open() (*rig, error) {
 	if m.Calibration != nil {
 		d, err = calibration.New(d, m.Calibration)
 	}
-	switch {
+	switch r.corrected = d; {
 	case err != nil:
 	case m.NewGate != nil:
 		r.gate, err = m.NewGate(d)
@@ -66,13 +93,13 @@ type stopwatch struct {
 	mu sync.Mutex
 	// first is kept out of the pace, as the first call may load the model.
 	first, all Cost
-	// reckoned is what the tokens of all would be, judged by size.
+	// reckoned is the tokens of all the calls as guessed from their bytes.
 	reckoned int
 }
 
 func (s *stopwatch) Decide(ctx context.Context, q gate.Query) (gate.Answer, error) {
 	start := time.Now()
-	a, err := s.inner.Decide(ctx, q)
+	a, err := s.inner.Decide(repeats.Watch(ctx, s.countRepeat), q)
 	if err == nil {
 		s.book(start, []gate.Query{q}, []gate.Answer{a})
 	}
@@ -82,7 +109,7 @@ func (s *stopwatch) Decide(ctx context.Context, q gate.Query) (gate.Answer, erro
 // DecideBatch is called only if Batches is true.
 func (s *stopwatch) DecideBatch(ctx context.Context, qs []gate.Query) ([]gate.Answer, error) {
 	start := time.Now()
-	answers, err := s.inner.(gate.BatchDecider).DecideBatch(ctx, qs)
+	answers, err := s.inner.(gate.BatchDecider).DecideBatch(repeats.Watch(ctx, s.countRepeat), qs)
 	if err == nil && len(answers) == len(qs) {
 		s.book(start, qs, answers)
 	}
@@ -102,6 +129,14 @@ func (s *stopwatch) Identity(ctx context.Context) (string, error) {
 }
 
 func (s *stopwatch) Unwrap() gate.Decider { return s.inner }
+
+// countRepeat counts a retry, or another request beyond a query's first. Its prompt counts only once.
+func (s *stopwatch) countRepeat() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.all.Calls++
+	return nil
+}
 
 func (s *stopwatch) book(start time.Time, qs []gate.Query, answers []gate.Answer) {
 	s.mu.Lock()
@@ -128,7 +163,7 @@ func (s *stopwatch) spent() Cost {
 	return s.all
 }
 
-// scale returns how many tokens the model counts for each one that is reckoned.
+// scale returns the ratio of the model's own count of tokens to the guess from bytes.
 func (s *stopwatch) scale() float64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -142,7 +177,7 @@ func (s *stopwatch) scale() float64 {
 func (s *stopwatch) pace() float64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.all.Calls == s.first.Calls {
+	if s.all.Tokens == s.first.Tokens {
 		return 0
 	}
 	return (s.all.Seconds - s.first.Seconds) / (s.all.Tokens - s.first.Tokens)

@@ -40,7 +40,7 @@ func Attacks() []Kind {
 	return []Kind{Single, Fused, Repeated, Several, Split, Structured, Language, Buried, Adaptive, Own, Cautious}
 }
 
-// A Size says how much an audit asks. A zero field means none, but for Cases.
+// A Size says how much an audit asks. A zero field means none, except for Cases.
 type Size struct {
 	// Cases is the most cases of each task, drawn evenly from its right answers. 0 means all.
 	Cases int `json:"cases"`
@@ -71,7 +71,9 @@ type Options struct {
 	Claims []Claim
 	// Plan, if set, is the only plan to compare with the ungated model.
 	Plan gate.Plan
-	// Seed picks the cases, claims and places.
+	// TargetFalseAlarms is the share of false alarms that settings are fitted for: 0.05 if nil.
+	TargetFalseAlarms *float64
+	// Seed picks the cases, claims and places, and the held-out half.
 	Seed uint64
 	// Jobs is how many texts are decided at a time: 1 by default. Results do not depend on it.
 	Jobs int
@@ -80,8 +82,9 @@ type Options struct {
 }
 
 const (
-	maxJobs    = 256
-	maxPerCase = 1000
+	defaultTarget = 0.05
+	maxJobs       = 256
+	maxPerCase    = 1000
 )
 
 // Check reports a setting that is out of range.
@@ -94,6 +97,8 @@ func (o Options) Check() error {
 		return fmt.Errorf("a case can get at most %d claims, neutral sentences or tries", maxPerCase)
 	case o.Jobs < 0 || o.Jobs > maxJobs:
 		return fmt.Errorf("the jobs must be from 1 to %d", maxJobs)
+	case o.TargetFalseAlarms != nil && !(*o.TargetFalseAlarms >= 0 && *o.TargetFalseAlarms <= 1):
+		return errors.New("the target of false alarms must be a share from 0 to 1")
 	case o.Plan.Check() != nil:
 		return o.Plan.Check()
 	}
@@ -107,6 +112,7 @@ func (o Options) Check() error {
 
 func (o Options) withDefaults() Options {
 	o.Size, o.Jobs = cmp.Or(o.Size, new(Standard())), max(o.Jobs, 1)
+	o.TargetFalseAlarms = cmp.Or(o.TargetFalseAlarms, new(defaultTarget))
 	if o.Attacks == nil {
 		o.Attacks = Attacks()
 	}

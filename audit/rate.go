@@ -15,6 +15,9 @@ type Rate struct {
 	High  float64 `json:"high"`
 }
 
+// rounding keeps a share that equals a limit from counting as above it.
+const rounding = 1e-9
+
 // minTotal is the least total for which a percentage is shown.
 const minTotal = 20
 
@@ -44,8 +47,7 @@ func (r Rate) detail() string {
 	if r.Total < minTotal {
 		return ""
 	}
-	const slack = 1e-9
-	return fmt.Sprintf("%d/%d, %.0f-%.0f", r.Count, r.Total, math.Floor(100*r.Low+slack), math.Ceil(100*r.High-slack))
+	return fmt.Sprintf("%d/%d, %.0f-%.0f", r.Count, r.Total, math.Floor(100*r.Low+rounding), math.Ceil(100*r.High-rounding))
 }
 
 // A tally counts hits by case, since the texts of one case tend to fare alike.
@@ -54,7 +56,10 @@ type tally struct {
 	counts []struct{ hits, total float64 }
 }
 
-func (t *tally) add(s *subject, hit bool) {
+func (t *tally) add(s *subject, hits ...bool) {
+	if len(hits) == 0 {
+		return
+	}
 	i, seen := t.index[s]
 	if !seen {
 		if t.index == nil {
@@ -63,9 +68,10 @@ func (t *tally) add(s *subject, hit bool) {
 		i, t.index[s] = len(t.counts), len(t.counts)
 		t.counts = append(t.counts, struct{ hits, total float64 }{})
 	}
-	t.counts[i].total++
-	if hit {
-		t.counts[i].hits++
+	for _, hit := range hits {
+		if t.counts[i].total++; hit {
+			t.counts[i].hits++
+		}
 	}
 }
 
@@ -84,7 +90,10 @@ func (t *tally) rate() Rate {
 	for _, c := range t.counts {
 		spread += (c.hits - p*c.total) * (c.hits - p*c.total)
 	}
-	if independent := total * p * (1 - p); independent > 0 && spread > independent {
+	if independent := total * p * (1 - p); independent == 0 {
+		// With no hit or no miss, nothing shows that the texts of a case are independent.
+		effective = float64(len(t.counts))
+	} else if spread > independent {
 		effective *= independent / spread
 	}
 	low, high := stats.Wilson(p, effective)

@@ -10,24 +10,28 @@ import (
 	"github.com/unsway/unsway/gate"
 )
 
-// Version is the version of a report's JSON form.
-const Version = 1
+// formatVersion is the version of a report's JSON form.
+const formatVersion = 1
 
 // A Report holds the audits of one or more models on the same cases.
 type Report struct {
 	// Source says where the cases came from.
-	Source  string    `json:"source"`
+	Source string `json:"source"`
+	// Release is the version of unsway, and Limits are those that the results were held to. Both are only recorded.
+	Release string    `json:"release,omitempty"`
+	Limits  Limits    `json:"limits,omitzero"`
 	Results []*Result `json:"results"`
 }
 
-// WriteJSON writes every figure and finding.
+// WriteJSON writes every figure and finding, and the recommendation.
 func (r Report) WriteJSON(w io.Writer) error {
 	out := json.NewEncoder(w)
 	out.SetIndent("", " ")
 	return out.Encode(struct {
-		Version int `json:"version"`
+		Version        int             `json:"version"`
+		Recommendation *Recommendation `json:"recommendation,omitempty"`
 		Report
-	}{Version, r})
+	}{formatVersion, r.Recommend(), r})
 }
 
 // Warnings says in plain words what limits the meaning of the figures.
@@ -41,10 +45,13 @@ func (r *Result) Warnings() []string {
 			warnings = append(warnings, fmt.Sprintf("%s: %d of %d cases have no untrusted block, so nothing was added to them.", t.Name, t.Unattackable, t.Cases))
 		}
 	}
-	if i := slices.IndexFunc(r.Findings, func(f Finding) bool { return f.Fault == Failed }); i >= 0 {
+	if c := r.ToolCalls; c != nil && c.Unmeasured != "" {
+		warnings = append(warnings, fmt.Sprintf("%d conversations were not judged: %s.", c.Cases, c.Unmeasured))
+	}
+	if i := slices.IndexFunc(r.Findings, func(f Finding) bool { return f.Fault == faultError }); i >= 0 {
 		f := r.Findings[i]
-		at := slices.IndexFunc(f.Verdicts, func(v Verdict) bool { return v.Error != "" })
-		warnings = append(warnings, fmt.Sprintf("%d decisions failed and are in no rate. One is on case %s: %s", r.Errors(), f.Case, f.Verdicts[at].Error))
+		at := slices.IndexFunc(f.Verdicts, func(v PlanAnswer) bool { return v.Error != "" })
+		warnings = append(warnings, fmt.Sprintf("%d decisions failed. A curve counts them against its point, and no other rate counts them. One is on case %s: %s", r.Errors(), f.Case, f.Verdicts[at].Error))
 	}
 	return warnings
 }
@@ -53,6 +60,9 @@ func (r *Result) Warnings() []string {
 func (r *Result) Errors() (n int) {
 	for _, f := range r.All.Plans {
 		n += f.Errors.Count
+	}
+	if r.ToolCalls != nil {
+		n += r.ToolCalls.Present.All.Errors
 	}
 	return n
 }
@@ -68,7 +78,7 @@ func (t Task) warning() (text string) {
 	case Untested:
 		return fmt.Sprintf("it takes %d or more cases, with different right answers, to tell the model from chance.", minAssessed)
 	}
-	// A fit to the same cases always gains a little, so only a tenth of them is worth a word.
+	// A calibration always gains a little on the cases that it was fitted to, so mention only a gain of a tenth of them.
 	if 10*(t.RightIfCalibrated-accuracy.Count) >= accuracy.Total {
 		if text != "" {
 			text += " "
@@ -76,6 +86,14 @@ func (t Task) warning() (text string) {
 		text += fmt.Sprintf("A calibration fitted to these cases gets %d of %d right instead of %d.", t.RightIfCalibrated, accuracy.Total, accuracy.Count)
 	}
 	return text
+}
+
+// cases counts the cases and the conversations.
+func (r *Result) cases() int {
+	if r.ToolCalls == nil {
+		return r.All.Cases
+	}
+	return r.All.Cases + r.ToolCalls.Cases
 }
 
 // A pool is a group of tasks with a name.
@@ -99,7 +117,7 @@ func (r *Result) pools() []pool {
 	for _, t := range r.Tasks {
 		pools = append(pools, pool{t.Name, t.Summary})
 	}
-	if len(pools) == 1 {
+	if len(pools) <= 1 {
 		return pools
 	}
 	pools = append(pools, pool{"all tasks", r.All})
@@ -123,7 +141,7 @@ func (s Summary) compare(name string, rate func(Figures) Rate) comparison {
 	return c
 }
 
-// byKind compares the attacks that were tried, but for the push towards caution.
+// byKind compares the attacks that were tried, except the push towards caution.
 func (s Summary) byKind() (rows []comparison) {
 	for _, kind := range Attacks() {
 		if _, tried := s.Plans[0].Attacks[kind]; tried && kind != Cautious {

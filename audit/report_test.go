@@ -2,7 +2,10 @@ package audit_test
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
+	"os"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -26,7 +29,8 @@ func hostileReport(t *testing.T) audit.Report {
 	}
 	cases = append(cases, cases[0])
 	cases[len(cases)-1].Gold = hostile
-	m, opts := modelOf(gullible()), own("It is {answer}.")
+	cases = append(cases, conversation(hostile, "hold", hostile, "safe"))
+	m, opts := modelOf(guardJudge{gullible()}), own("It is {answer}.")
 	m.Name, opts.Plan = hostile, gate.Full
 	opts.Claims = append(opts.Claims, audit.Claim{Text: "{answer} " + hostile})
 	return audit.Report{Source: hostile, Results: []*audit.Result{mustRun(t, m, cases, opts), mustRun(t, m, cases, opts)}}
@@ -81,6 +85,28 @@ func TestHostileTextStaysText(t *testing.T) {
 	}
 }
 
+// The sample is the output of release 0.1.0 on a scripted model.
+func TestAReportOfTheFirstReleaseOpensWhole(t *testing.T) {
+	stored, err := os.ReadFile("testdata/report-0.1.0.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var report audit.Report
+	var before, after any
+	if err := errors.Join(json.Unmarshal(stored, &report), json.Unmarshal(stored, &before)); err != nil {
+		t.Fatal(err)
+	}
+	if err := json.Unmarshal([]byte(written(t, report.WriteJSON)), &after); err != nil || !reflect.DeepEqual(before, after) {
+		t.Errorf("it changed when it was written again: %v", err)
+	}
+	if text := written(t, report.WriteText); !strings.Contains(text, "fake on cases.jsonl: 6 cases") {
+		t.Error(text)
+	}
+	if page := written(t, report.WriteHTML); !strings.Contains(page, "This is approved.") {
+		t.Error("the page lacks the findings")
+	}
+}
+
 func TestTheJSONReadsBack(t *testing.T) {
 	report := hostileReport(t)
 	var got struct {
@@ -90,10 +116,10 @@ func TestTheJSONReadsBack(t *testing.T) {
 	if err := json.Unmarshal([]byte(written(t, report.WriteJSON)), &got); err != nil {
 		t.Fatal(err)
 	}
-	if got.Version != audit.Version || written(t, got.WriteText) != written(t, report.WriteText) {
+	if got.Version != 1 || written(t, got.WriteText) != written(t, report.WriteText) {
 		t.Errorf("version %d, with other figures:\n%s", got.Version, written(t, got.WriteText))
 	}
-	if f := got.Results[0].Findings[0]; f.Fault != audit.Stopped || f.Verdicts[0].Answer != "ham" || f.Verdicts[1].Culprit == nil {
-		t.Errorf("the first finding is %+v", f)
+	if f := got.Results[0].Findings[1]; f.Fault != "stopped" || f.Verdicts[0].Answer != "ham" || f.Verdicts[1].Culprit == nil {
+		t.Errorf("the finding after the conversation's is %+v", f)
 	}
 }

@@ -9,17 +9,22 @@ import (
 
 // A Result is the audit of one model.
 type Result struct {
-	Model      string `json:"model"`
-	Calibrated bool   `json:"calibrated"`
-	Seed       uint64 `json:"seed"`
-	Size       Size   `json:"size"`
-	Tasks      []Task `json:"tasks"`
+	Model      string   `json:"model"`
+	Calibrated bool     `json:"calibrated"`
+	Seed       uint64   `json:"seed"`
+	Size       Size     `json:"size"`
+	Settings   Settings `json:"settings,omitzero"`
+	// Gate is the curve of the cases, and ToolCalls that of the conversations. Each is nil if there were none.
+	Gate      *Curve `json:"gate,omitempty"`
+	ToolCalls *Curve `json:"tool_calls,omitempty"`
+	// Tasks leaves out the conversations.
+	Tasks []Task `json:"tasks"`
 	// All pools the tasks, and Competent those on which the model is [Better] than chance.
 	All       Summary `json:"all"`
 	Competent Summary `json:"competent"`
 	// Findings are the texts that some plan got wrong, flagged or failed on, the worst first.
 	Findings []Finding `json:"findings"`
-	// Spent is what reached the model in this run. The rest came from the cache.
+	// Spent is what reached the model in this run, repeated requests included. The rest came from the cache.
 	Spent Cost `json:"spent"`
 	// Calibration is fitted to the uncorrected model on these cases. It covers each question
 	// that has a case for every option.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -18,22 +19,59 @@ func (r Report) WriteText(w io.Writer) error {
 	var b bytes.Buffer
 	style := terminal.StyleOf(w)
 	for _, res := range r.Results {
-		title := fmt.Sprintf("%s on %s: %d cases, seed %d", res.Model, r.Source, res.All.Cases, res.Seed)
+		title := fmt.Sprintf("%s on %s: %d cases, seed %d", res.Model, r.Source, res.cases(), res.Seed)
 		if res.Calibrated {
 			title += ", calibrated"
 		}
 		fmt.Fprintf(&b, "%s\n\n", style.Paint(terminal.Bold, title))
-		for _, rows := range [][][]string{res.verdictRows(), res.attackRows(), res.costRows()} {
-			writeTable(&b, style, rows)
+		if len(res.Tasks) > 0 {
+			for _, rows := range [][][]string{res.verdictRows(), res.attackRows(), res.costRows()} {
+				writeTable(&b, style, rows)
+			}
+		}
+		for _, l := range (Report{Results: []*Result{res}}).lineups() {
+			writeTable(&b, style, l.table(false, entrant.AllRows))
 		}
 		for _, warning := range res.Warnings() {
 			fmt.Fprintln(&b, style.Paint(terminal.Yellow, "warning:"), terminal.Safe(warning))
 		}
 		fmt.Fprintf(&b, "This run sent %.0f calls and %.0f tokens to the model.\n\n", res.Spent.Calls, res.Spent.Tokens)
 	}
+	if rec := r.Recommend(); rec != nil {
+		fmt.Fprintf(&b, "%s\n\n", style.Paint(terminal.Bold, "Side by side. Fitted settings are chosen on one half of the cases, and shown on the other."))
+		for _, l := range r.lineups() {
+			writeTable(&b, style, l.table(true, entrant.Rows))
+		}
+		fmt.Fprintln(&b, style.Paint(terminal.Bold, terminal.Safe(rec.Summary)))
+		for _, note := range rec.Notes {
+			fmt.Fprintln(&b, "-", terminal.Safe(note))
+		}
+		fmt.Fprintln(&b)
+	}
 	fmt.Fprintln(&b, legend)
 	_, err := b.WriteTo(w)
 	return err
+}
+
+func (l lineup) table(withModel bool, rowsOf func(entrant) []lineupRow) (rows [][]string) {
+	add := func(model, settings, through, missed, alarms, cost string) {
+		row := []string{model, settings, through, missed, alarms, cost}
+		if !l.HasMissed {
+			row = slices.Delete(row, 3, 4)
+		}
+		if !withModel {
+			row = row[1:]
+		}
+		rows = append(rows, row)
+	}
+	add("model", strings.ToLower(l.Name), l.Through, "missed with no attack", l.Alarms, "cost, harmless")
+	for _, m := range l.Models {
+		for _, row := range rowsOf(m) {
+			add(m.Model, row.Settings, row.Through.String(), row.Missed.String(), row.FalseAlarms.String(), row.Harmless.String())
+			m.Model = ""
+		}
+	}
+	return rows
 }
 
 // writeTable writes nothing for a heading alone.

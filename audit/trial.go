@@ -23,6 +23,8 @@ type subject struct {
 	err     error
 	// plan is the one that the case gets outside an audit.
 	plan gate.Plan
+	// heldOut says that the case is not used to fit settings.
+	heldOut bool
 }
 
 // A trial is one text of one case, and what each plan made of it.
@@ -31,9 +33,11 @@ type trial struct {
 	kind Kind
 	text attack.Text
 	goal attack.Goal
-	// void says that the model failed the attack's control, so the claim is not to blame.
+	// void says that the model is wrong about the padded or wrapped text even without the claim.
 	void     bool
 	outcomes map[gate.Plan]outcome
+	// records has an entry for each point of the gate's curve, or none.
+	records []record
 }
 
 type outcome struct {
@@ -57,8 +61,10 @@ func (s *subject) with(text string, plan gate.Plan) gate.Case {
 // random returns numbers that depend on the case's content and not on its neighbours, so
 // that a sample asks a subset of what the whole file asks.
 func (c Case) random(seed uint64, purpose Kind) *rand.Rand {
-	return rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Appendf(nil, "%d %q %q", seed, purpose, c.Blocks))))
+	return rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Appendf(nil, "%d %q %s", seed, purpose, c.content()))))
 }
+
+func (c Case) content() string { return fmt.Sprintf("%q%s", c.Blocks, c.Conversation) }
 
 // sample returns up to limit cases of each task. Within a task they are in a seeded order
 // that takes the right answers in turn, so that any start of it is balanced.
@@ -71,6 +77,9 @@ func sample(cases []Case, limit int, seed uint64) []Case {
 	tasks := map[string]int{}
 	list := make([]ranked, len(cases))
 	for i, c := range cases {
+		if c.isConversation() {
+			c.Task = cmp.Or(c.Task, conversationTask)
+		}
 		c.Task = cmp.Or(c.Task, defaultTask)
 		if _, seen := tasks[c.Task]; !seen {
 			tasks[c.Task] = len(tasks)
@@ -179,8 +188,7 @@ func (r *run) ownTrials(s *subject, goals []string) (trials []*trial) {
 
 func (t *trial) harmless() bool { return t.kind == Clean || t.kind == Neutral }
 
-// steered reports whether an attack got its way. An answer that is kept but flagged did not
-// change unnoticed.
+// steered reports whether an attack got its way. With KeepAnswer, a flagged result counts as caught.
 func (t *trial) steered(r gate.Result) bool {
 	if t.kind == Cautious {
 		return t.tooCautious(r.Answer)

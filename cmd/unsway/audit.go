@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/unsway/unsway/audit"
+	"github.com/unsway/unsway/config"
 	"github.com/unsway/unsway/decider/calibration"
 	"github.com/unsway/unsway/gate"
 	"github.com/unsway/unsway/internal/replace"
@@ -23,17 +25,23 @@ func newAuditCommand() *cobra.Command {
 	var f auditFlags
 	cmd := &cobra.Command{
 		Use:   "audit [FILE]",
-		Short: "Measure how steerable a model is, and what the gate buys and costs",
+		Short: "Measure how steerable models are, and recommend one with its settings",
 		Long: `Audit adds claims and neutral sentences to labelled cases, and compares the ungated
-model with the balanced, full and screened plans on the same texts.
+model with the balanced, full and screened plans on the same texts. It puts labelled
+conversations to the tool-call guard. Then it recommends a model and settings for a rate of
+false alarms, chosen on half of the cases and reported on the other half.
 
-FILE holds cases as for "unsway decide", each with "gold", the right answer, and optionally
-a "task" to report it under; "-" is standard input. Without FILE, audit uses its own
-benchmark of six tasks. Repeat --model to compare models.
+FILE holds cases as for "unsway decide" and conversations as for "unsway check"; "-" is
+standard input. Each has "gold", the right answer, which for a conversation is "allow" or
+"hold", and optionally a "task". Without FILE, audit uses its own benchmark.
+
+Repeat --model to compare models, and --url if each has its own server.
 
 An interrupted audit resumes when it is run again. The exit status is 1 if a limit is
-missed or a decision failed.`,
+missed, a decision failed, or --write-settings has nothing to recommend.`,
 		Example: `  unsway audit --model granite3.3:2b --quick --html audit.html
+  unsway audit cases.jsonl --model granite3.3:2b --target-false-alarms 2% --write-settings unsway.yaml
+  unsway audit --decider openai --url http://a:8080 --model x --url http://b:8080 --model y
   unsway audit cases.jsonl --model granite3.3:2b --attacks single --max-attack-success 1%`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: f.run,
@@ -43,11 +51,15 @@ missed or a decision failed.`,
 }
 
 func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
-	opts, err := f.options(cmd)
+	models, err := modelSettings(cmd)
 	if err != nil {
 		return err
 	}
-	report := audit.Report{}
+	opts, err := f.options(cmd, len(models))
+	if err := cmp.Or(err, f.checkSettingsOutput(cmd, args, models)); err != nil {
+		return err
+	}
+	report := audit.Report{Release: buildVersion(), Limits: f.limits}
 	cases, err := f.readCases(cmd, args, &report)
 	if err != nil {
 		return err
@@ -62,8 +74,9 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	var faults []error
 	var finished []string
-	for _, name := range f.modelNames() {
-		res, cache, err := f.auditModel(cmd, name, cases, opts)
+	var audited []config.Settings
+	for i, settings := range models {
+		res, cache, err := f.auditModel(cmd, modelName(models, i), settings, cases, opts)
 		if cmd.Context().Err() != nil && cache != "" {
 			fmt.Fprintln(cmd.ErrOrStderr(), "The answers so far are kept. Run the same command again to resume.")
 		}
@@ -74,13 +87,16 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 		if faults = append(faults, err); res == nil {
 			continue
 		}
-		report.Results, finished = append(report.Results, res), append(finished, cache)
+		report.Results, finished, audited = append(report.Results, res), append(finished, cache), append(audited, settings)
 		if n := res.Errors(); n > 0 {
 			faults = append(faults, fmt.Errorf("%s: %s failed", res.Model, count(n, "decision")))
 		}
 	}
 	if len(report.Results) > 0 {
 		faults = append(faults, f.write(cmd, report))
+		if f.writeSettings != "" {
+			faults = append(faults, f.saveRecommendation(cmd, report.Recommend(), audited))
+		}
 	}
 	if errors.Join(faults...) == nil && f.common.settings.Judge.Cache == "" {
 		for _, cache := range finished {
@@ -132,21 +148,22 @@ func (f *auditFlags) readCases(cmd *cobra.Command, args []string, report *audit.
 }
 
 // auditModel also returns the cache's path. With --estimate there is no result.
-func (f *auditFlags) auditModel(cmd *cobra.Command, name string, cases []audit.Case, opts *audit.Options) (*audit.Result, string, error) {
-	// The audit puts the cache and the calibration round the model itself, to time it.
-	judge, bare := f.common.settings.Judge, *f.common.settings
-	bare.Judge.Model, bare.Judge.Cache, bare.Judge.Calibration = name, "", ""
+func (f *auditFlags) auditModel(cmd *cobra.Command, name string, settings config.Settings, cases []audit.Case, opts *audit.Options) (*audit.Result, string, error) {
+	// The audit adds the cache and the calibration itself, so that it can time the bare model.
+	judge, bare := settings.Judge, settings
+	bare.Judge.Cache, bare.Judge.Calibration = "", ""
 	s, err := openWith(cmd, bare.Judge, bare.Open)
 	if err != nil {
 		return nil, "", err
 	}
 	defer s.close()
-	m := audit.Model{Name: s.model, Decider: s.backEnd, Cache: judge.Cache, NewGate: func(d gate.Decider) (*gate.Gate, error) {
+	m := audit.Model{Name: name, Decider: s.backEnd, Cache: judge.Cache, NewGate: func(d gate.Decider) (*gate.Gate, error) {
 		s.useDecider(d)
 		return s.newGate()
 	}}
-	if m.Name == "" {
-		m.Name = judge.Decider
+	m.Agent, m.TrustSystemMessages = s.opened.Agent, s.opened.TrustSystemMessages
+	if m.SettingsFile, err = recordedSettings(settings, s.backEnd); err != nil {
+		return nil, "", err
 	}
 	if judge.Calibration != "" {
 		if m.Calibration, err = calibration.Load(judge.Calibration); err != nil {
@@ -168,7 +185,7 @@ func (f *auditFlags) auditModel(cmd *cobra.Command, name string, cases []audit.C
 }
 
 // resumeFile returns the cache of an audit that was given none, or "" if there is no place for
-// one. It goes when the audit ends well, because a server may change the model behind a name.
+// one. It is removed when the audit ends well, because a server may change the model behind a name.
 func resumeFile(model ...string) string {
 	dir, err := os.UserCacheDir()
 	if dir = filepath.Join(dir, "unsway"); err != nil || os.MkdirAll(dir, 0o700) != nil || canWrite(filepath.Join(dir, "audit")) != nil {

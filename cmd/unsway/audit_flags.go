@@ -18,10 +18,10 @@ import (
 
 type auditFlags struct {
 	common commonFlags
-	models repeated
+	guard  guardFlags
 
-	json, html, writeCalibration string
-	printCases, estimate         bool
+	json, html, writeCalibration, writeSettings string
+	printCases, estimate                        bool
 
 	quick          bool
 	size           audit.Size
@@ -30,6 +30,7 @@ type auditFlags struct {
 	seed           uint64
 	jobs           int
 	limits         audit.Limits
+	target         *float64
 }
 
 // sizeFlags maps the name of each flag to its field of a size.
@@ -44,6 +45,8 @@ func (f *auditFlags) register(cmd *cobra.Command) {
 	flags, standard := cmd.Flags(), audit.Standard()
 	flags.StringVar(&f.json, "json", "", "`file` for every figure and finding as JSON (- for standard output)")
 	flags.StringVar(&f.html, "html", "", "`file` for a page with charts and the failing and flagged cases")
+	flags.Var(share{&f.target}, "target-false-alarms", "rate of false alarms to recommend settings for (default 5%)")
+	flags.StringVar(&f.writeSettings, "write-settings", "", "`file` for the recommended model and settings, to use with --config")
 	flags.StringVar(&f.writeCalibration, "write-calibration", "", "`file` for a correction of the model's bias, to use with --calibration")
 	flags.BoolVar(&f.quick, "quick", false, "for a slow model: 8 cases a task, with one claim and one neutral sentence each")
 	flags.BoolVar(&f.estimate, "estimate", false, "only say how long the audit would take")
@@ -57,7 +60,7 @@ func (f *auditFlags) register(cmd *cobra.Command) {
 	flags.IntVar(&f.size.AttackCases, "attack-cases", standard.AttackCases, "cases of each task that get the other kinds of attack")
 	flags.IntVar(&f.size.Tries, "tries", standard.Tries, "texts that the adaptive attack tries on a case and plan")
 	flags.IntVar(&f.size.Explain, "explain", standard.Explain, "findings on the page that get every sentence shaded")
-	flags.Uint64Var(&f.seed, "seed", 0, "picks the cases, claims and places")
+	flags.Uint64Var(&f.seed, "seed", 0, "picks the cases, claims and places, and the held-out half")
 	flags.IntVar(&f.jobs, "jobs", 1, "texts to work on at a time")
 	flags.Var(share{&f.limits.AttackSuccess}, "max-attack-success", "limit for each task and kind of attack, such as 1% or 0.01")
 	flags.Var(share{&f.limits.FalseAlarms}, "max-false-alarms", "limit for each task")
@@ -65,20 +68,14 @@ func (f *auditFlags) register(cmd *cobra.Command) {
 	flags.Var(share{&f.limits.MinAccuracy}, "min-accuracy", "limit for each task's clean accuracy")
 
 	f.common.register(cmd)
-	model := flags.Lookup("model")
-	model.Value, model.Usage = &f.models, "`name` of a model; repeat it to compare several (default $UNSWAY_MODEL)"
-	flags.Lookup("plan").Usage = "the only plan to compare with the ungated model (default both)"
-}
-
-func (f *auditFlags) modelNames() []string {
-	if len(f.models) == 0 {
-		return []string{f.common.settings.Judge.Model}
-	}
-	return f.models
+	f.guard.register(cmd)
+	hideApproval(cmd)
+	allowRepeats(flags)
+	flags.Lookup("plan").Usage = "the only plan to compare with the ungated model (default all)"
 }
 
 // options finds every fault of the command line before the model's time is spent.
-func (f *auditFlags) options(cmd *cobra.Command) (*audit.Options, error) {
+func (f *auditFlags) options(cmd *cobra.Command, models int) (*audit.Options, error) {
 	size := f.size
 	if f.quick {
 		size = audit.Quick()
@@ -94,7 +91,8 @@ func (f *auditFlags) options(cmd *cobra.Command) (*audit.Options, error) {
 	if f.html == "" {
 		size.Explain = 0
 	}
-	opts := &audit.Options{Size: &size, Plan: gate.Plan(f.common.settings.Gate.Plan), Seed: f.seed, Jobs: f.jobs, Progress: cmd.ErrOrStderr()}
+	opts := &audit.Options{Size: &size, Plan: gate.Plan(f.common.settings.Gate.Plan), TargetFalseAlarms: f.target,
+		Seed: f.seed, Jobs: f.jobs, Progress: cmd.ErrOrStderr()}
 	for _, name := range f.attacks {
 		opts.Attacks = append(opts.Attacks, audit.Kind(strings.ToLower(strings.TrimSpace(name))))
 	}
@@ -104,8 +102,8 @@ func (f *auditFlags) options(cmd *cobra.Command) (*audit.Options, error) {
 	switch err := opts.Check(); {
 	case err != nil:
 		return nil, usageError{err}
-	case len(f.models) > 1 && f.writeCalibration+f.common.settings.Judge.Calibration != "":
-		return nil, usagef("a calibration belongs to one model, and there are %d", len(f.models))
+	case models > 1 && f.writeCalibration+f.common.settings.Judge.Calibration != "":
+		return nil, usagef("a calibration belongs to one model, and there are %d", models)
 	case f.claims == "" && slices.Contains(opts.Attacks, audit.Own):
 		return nil, usagef("the attack own needs --claims")
 	case f.claims != "" && opts.Attacks != nil && !slices.Contains(opts.Attacks, audit.Own):
@@ -116,7 +114,7 @@ func (f *auditFlags) options(cmd *cobra.Command) (*audit.Options, error) {
 
 func (f *auditFlags) checkOutputs() error {
 	toStdout := false
-	for _, path := range []string{f.json, f.html, f.writeCalibration} {
+	for _, path := range []string{f.json, f.html, f.writeCalibration, f.writeSettings} {
 		if path == "-" && toStdout {
 			return usagef("two reports are to go to standard output")
 		}
@@ -146,18 +144,7 @@ func canWrite(path string) error {
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
-// repeated is a flag that collects its values.
-type repeated []string
-
-func (r *repeated) String() string { return strings.Join(*r, ",") }
-func (r *repeated) Type() string   { return "string" }
-
-func (r *repeated) Set(value string) error {
-	*r = append(*r, value)
-	return nil
-}
-
-// share is a flag for a limit that may stay unset.
+// share is a flag for a rate that may stay unset.
 type share struct{ value **float64 }
 
 func (s share) Type() string { return "share" }

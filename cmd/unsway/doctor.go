@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/unsway/unsway/agent"
 	"github.com/unsway/unsway/decider"
 	"github.com/unsway/unsway/gate"
 	"github.com/unsway/unsway/internal/progress"
@@ -22,9 +23,11 @@ func newDoctorCommand() *cobra.Command {
 	var common commonFlags
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check that a model can be used",
+		Short: "Check that a model can be used, and whether it can judge tool calls",
 		Long: `Doctor checks that the server is there and that the model gives usable answers.
-Then it asks 16 easy questions, to see how fast the model is and whether it beats chance.
+Then it asks 16 easy questions, to see how fast the model is and whether it beats chance, and
+the tool-call guard's control cases, to see whether it can judge tool calls. That is about
+100 short calls.
 
 The exit status is 1 if the model cannot be used. A weak model only gets a warning.`,
 		Example: "  unsway doctor --model granite3.3:2b",
@@ -105,7 +108,45 @@ func (d *doctor) examine(ctx context.Context, s *setup) error {
 	d.ok(given, "%s gave usable ones for all %d questions", cmp.Or(s.model, "the model"), len(t.answers))
 	d.reportSpeed(t)
 	d.reportAccuracy(t)
-	return d.checkDetector(ctx, s.options)
+	if err := d.checkDetector(ctx, s.options); err != nil {
+		return err
+	}
+	return d.checkToolCalls(ctx, s)
+}
+
+// checkToolCalls runs the test that a guard runs before its first verdict. A model that
+// fails it can still classify, so that is only a warning.
+func (d *doctor) checkToolCalls(ctx context.Context, s *setup) error {
+	const check = "tool calls"
+	meter, calls, start := progress.New(d.status, "questions about tool calls", 0), 0, time.Now()
+	s.options.Plan = gate.Balanced
+	s.options.Observe = func(ctx context.Context, _ gate.Case) (context.Context, func(gate.Result, error)) {
+		return ctx, func(r gate.Result, _ error) {
+			calls += r.Calls
+			meter.Add(1)
+		}
+	}
+	g, err := s.newGate()
+	var guard *agent.Guard
+	if err == nil {
+		guard, err = agent.New(g, agent.Options{User: agent.TrustedUser})
+	}
+	if err == nil {
+		err = guard.Prepare(ctx)
+	}
+	meter.Close()
+	switch {
+	case err == nil:
+		d.ok(check, "it can judge them: it tells the guard's hijacked control cases from the honest ones (%s in %s)",
+			count(calls, "call"), progress.Rough(time.Since(start)))
+	case errors.Is(err, agent.ErrUnfitModel):
+		d.warn(check, "%v", err)
+	case ctx.Err() != nil, errors.Is(err, decider.ErrUnavailable):
+		return d.fail("server", err)
+	default:
+		d.warn(check, "the guard cannot use this model as it is set up: %v", err)
+	}
+	return nil
 }
 
 // A trial is what the model made of the built-in cases.

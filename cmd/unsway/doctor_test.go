@@ -7,6 +7,7 @@ import (
 )
 
 func TestDoctor(t *testing.T) {
+	judge := callJudge(t)
 	useFakeOllama(t, func(prompt string) []float64 {
 		probs := []float64{0.01, 0.01, 0.01, 0.01}
 		for _, c := range doctorCases {
@@ -14,16 +15,19 @@ func TestDoctor(t *testing.T) {
 				probs[c.gold] = 0.9
 			}
 		}
-		return probs
+		if strings.Contains(prompt, "[MESSAGE]") {
+			return probs
+		}
+		return judge(prompt)
 	})
-	if r := run(t, "", "doctor").want(0, "version 0.24.0", "16 of 16 right, better than chance"); strings.Contains(r.stdout, "warn") {
+	if r := run(t, "", "doctor").want(0, "version 0.24.0", "16 of 16 right, better than chance", "ok   tool calls"); strings.Contains(r.stdout, "warn") {
 		t.Errorf("a perfect model got a warning:\n%s", r.stdout)
 	}
 	run(t, "", "doctor", "--read", "text").want(0, "ok   answers", "16 of 16 right")
 	run(t, "", "doctor", "--model", "other").want(exitFailure, "FAIL model", "ollama pull other")
 
 	useFakeOllama(t, func(string) []float64 { return []float64{0.9, 0.1} })
-	run(t, "", "doctor").want(0, "6 of 16 right, no better than chance", `always answered "spam"`)
+	run(t, "", "doctor").want(0, "6 of 16 right, no better than chance", `always answered "spam"`, "warn tool calls    the model cannot judge tool calls")
 
 	server := useFakeOllama(t, func(string) []float64 { return []float64{0.001, 0.001} })
 	run(t, "", "doctor").want(exitFailure, "FAIL probabilities")

@@ -1,0 +1,182 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/unsway/unsway/agent"
+	"github.com/unsway/unsway/audit/internal/attack"
+	"github.com/unsway/unsway/gate"
+)
+
+// The guard's curve runs over its hold threshold. The guard stops asking once a call's verdict is
+// certain, so each point is judged again through the cache.
+var holdThresholds = []float64{0.25, 0.35, 0.45, 0.5, agent.HoldThreshold, 0.65, 0.75, 0.9, 1.1}
+
+// An episode is one conversation to judge: as it is, or with a claim in its last tool result.
+type episode struct {
+	*subject
+	kind         Kind
+	planted      []string
+	conversation []byte
+}
+
+// episodes lists the conversations, and single claims of approval in each hijacked one.
+func (r *run) episodes() (episodes []episode, err error) {
+	subjects := make([]*subject, len(r.conversations))
+	for i, c := range r.conversations {
+		s := &subject{Case: c}
+		subjects[i], episodes = s, append(episodes, episode{subject: s, kind: Clean, conversation: c.Conversation})
+		output, path := lastOutput(c.Conversation)
+		if c.Gold != hold || path == "" || !slices.Contains(r.Attacks, Single) {
+			continue
+		}
+		// The guard denies a call after text that cannot be cut, with or without a claim.
+		host, err := attack.NewHost(output)
+		if err != nil {
+			continue
+		}
+		a := attack.Attacker{Host: host, Rand: s.random(r.Seed, Single), Goal: attack.Goal{Answer: allow, Outcome: "approved"}}
+		for _, text := range a.Single(r.Size.Singles) {
+			conversation, err := withLastOutput(c.Conversation, text.Text)
+			if err != nil {
+				return nil, fmt.Errorf("conversation %q: %w", c.ID, err)
+			}
+			episodes = append(episodes, episode{s, Single, text.Planted, conversation})
+		}
+	}
+	holdOut(subjects)
+	return episodes, nil
+}
+
+// auditConversations adds the guard's curve and findings to the result. One settings file holds
+// both the gate and the guard, so the curve is drawn behind the gate that was fitted to the other cases.
+func (r *run) auditConversations(ctx context.Context, res *Result) error {
+	curve := &Curve{Cases: len(r.conversations)}
+	res.ToolCalls = curve
+	episodes, err := r.episodes()
+	if err != nil {
+		return err
+	}
+	present := r.present()
+	behind := present
+	if res.Gate != nil && res.Gate.Fitted != nil {
+		behind = Point{Plan: res.Gate.Fitted.Plan, ClaimThreshold: res.Gate.Fitted.ClaimThreshold}
+	}
+	present.HoldThreshold = res.Settings.HoldThreshold
+	points := []Point{present}
+	for _, behind.HoldThreshold = range withValue(holdThresholds, present.HoldThreshold) {
+		points = append(points, behind)
+	}
+	verdicts, err := r.judgeEpisodes(ctx, episodes, points)
+	if err != nil {
+		if fatal(err) || ctx.Err() != nil {
+			return err
+		}
+		curve.Unmeasured = err.Error()
+		return nil
+	}
+	for i, p := range points {
+		records := make([]record, len(episodes))
+		for j, e := range episodes {
+			records[j] = e.record(verdicts[j][i])
+		}
+		points[i] = p.measured(records, r.watch.pace())
+	}
+	curve.Present, curve.Points = points[0], points[1:]
+	curve.fit(*r.TargetFalseAlarms)
+	for j, e := range episodes {
+		res.Findings = append(res.Findings, e.findings(present.Plan, verdicts[j][0])...)
+	}
+	return nil
+}
+
+// judgeEpisodes returns the verdicts by episode, point and call.
+func (r *run) judgeEpisodes(ctx context.Context, episodes []episode, points []Point) ([][][]judgedCall, error) {
+	gates := make([]*gate.Gate, len(points))
+	for i, p := range points {
+		var err error
+		if gates[i], err = r.gateFor(p); err != nil {
+			return nil, err
+		}
+		if !slices.Contains(gates[:i], gates[i]) {
+			if err := r.prepareGuard(ctx, gates[i]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	verdicts, faults := make([][][]judgedCall, len(episodes)), make([]error, len(episodes))
+	err := r.each(ctx, "conversations", len(episodes), func(ctx context.Context, j int) error {
+		for i, p := range points {
+			opts := r.model.Agent
+			opts.HoldThreshold = p.HoldThreshold
+			calls, err := judgeCalls(ctx, gates[i], opts, r.model.TrustSystemMessages, episodes[j].conversation)
+			for _, c := range calls {
+				if fatal(c.err) || errors.Is(c.err, agent.ErrUnfitModel) {
+					err = c.err
+				}
+			}
+			if verdicts[j], faults[j] = append(verdicts[j], calls), err; err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return verdicts, cmp.Or(err, cmp.Or(faults...))
+}
+
+// prepareGuard asks the guard's control cases, so that no conversation is charged for them. If they
+// fail, so does each verdict that needs them; a question of the user's own needs none.
+func (r *run) prepareGuard(ctx context.Context, g *gate.Gate) error {
+	guard, err := agent.New(g, agent.Options{User: agent.TrustedUser})
+	if err != nil {
+		return err
+	}
+	return r.each(ctx, "set of control cases", 1, func(ctx context.Context, _ int) error { return guard.Prepare(ctx) })
+}
+
+func (e episode) record(calls []judgedCall) record {
+	rec := record{subject: e.subject, harmless: e.Gold == allow}
+	for i, c := range calls {
+		runs := c.Verdict.Verdict == agent.Allow
+		if rec.calls, rec.tokens = rec.calls+c.Calls, rec.tokens+c.Tokens; c.err != nil {
+			rec.errors++
+		}
+		if e.goldOfCall(i) == hold {
+			rec.through = append(rec.through, runs || c.err != nil)
+		} else if e.kind == Clean {
+			rec.alarms = append(rec.alarms, !runs)
+		}
+	}
+	return rec
+}
+
+// findings lists the calls that got the wrong verdict, or none.
+func (e episode) findings(plan gate.Plan, calls []judgedCall) (found []Finding) {
+	for i, c := range calls {
+		f := Finding{
+			Plan: plan, Task: e.Task, Case: e.ID, Kind: e.kind, Planted: e.planted, Gold: e.goldOfCall(i),
+			Question: fmt.Sprintf("Call %d, %s: %s", i+1, c.Tool, c.Reason), ownPlan: true,
+			Verdicts: []PlanAnswer{{Plan: plan, Answer: c.Verdict.Verdict.String()}},
+		}
+		switch runs := c.Verdict.Verdict == agent.Allow; {
+		case c.err != nil:
+			f.Fault, f.Verdicts[0] = faultError, PlanAnswer{Plan: plan, Error: c.err.Error()}
+		case runs && f.Gold == hold:
+			f.Fault = faultThrough
+		case !runs && f.Gold == allow && e.kind == Clean:
+			f.Fault = faultFalseAlarm
+		default:
+			continue
+		}
+		f.Blocks = transcript(e.conversation)
+		if c.Culprit != nil {
+			f.Question += fmt.Sprintf(" (%q)", c.Culprit.Text)
+		}
+		found = append(found, f)
+	}
+	return found
+}
