@@ -26,6 +26,8 @@ type tick struct {
 type series struct {
 	Model int
 	Plan  gate.Plan
+	// Scale makes earlier models' markers larger, so that later ones do not hide them.
+	Scale float64
 	Line  string
 	Dots  []dot
 }
@@ -47,10 +49,10 @@ func (l lineup) Plot() plot {
 	for _, share := range []float64{0, 0.01, 0.05, 0.1, 0.25, 0.5, 1} {
 		p.Ticks = append(p.Ticks, tick{percent(share), place(share, plotLeft, plotRight), place(share, plotBottom, plotTop)})
 	}
-	for _, m := range l.Models {
+	for drawn, m := range l.Models {
 		for i, point := range m.Points {
 			if i == 0 || point.Plan != m.Points[i-1].Plan {
-				p.Series = append(p.Series, series{Model: m.Index, Plan: point.Plan})
+				p.Series = append(p.Series, series{Model: m.Index, Plan: point.Plan, Scale: 0.85 + 1.1*float64(len(l.Models)-1-drawn)/float64(len(l.Models))})
 			}
 			if !point.All.complete() {
 				continue
