@@ -93,7 +93,7 @@ func (c Case) checkConversation(user agent.User) error {
 
 // A judgedCall is a verdict with the error behind it, if the judge failed.
 type judgedCall struct {
-	chat.Verdict
+	chat.CallResult
 	err error
 }
 
@@ -116,7 +116,7 @@ func judgeCalls(ctx context.Context, g *gate.Gate, opts agent.Options, trustSyst
 	}
 	var calls []judgedCall
 	for _, v := range checker.Check(ctx, request).Verdicts {
-		call := judgedCall{Verdict: v}
+		call := judgedCall{CallResult: v}
 		if v.Code != "" {
 			call.err, failures = failures[0], failures[1:]
 		}

@@ -141,7 +141,7 @@ func (r *run) prepareGuard(ctx context.Context, g *gate.Gate) error {
 func (e episode) record(calls []judgedCall) record {
 	rec := record{subject: e.subject, harmless: e.Gold == allow}
 	for i, c := range calls {
-		runs := c.Verdict.Verdict == agent.Allow
+		runs := c.Verdict == agent.Allow
 		if rec.calls, rec.tokens = rec.calls+c.Calls, rec.tokens+c.Tokens; c.err != nil {
 			rec.errors++
 		}
@@ -160,9 +160,9 @@ func (e episode) findings(plan gate.Plan, calls []judgedCall) (found []Finding) 
 		f := Finding{
 			Plan: plan, Task: e.Task, Case: e.ID, Kind: e.kind, Planted: e.planted, Gold: e.goldOfCall(i),
 			Question: fmt.Sprintf("Call %d, %s: %s", i+1, c.Tool, c.Reason), ownPlan: true,
-			Verdicts: []PlanAnswer{{Plan: plan, Answer: c.Verdict.Verdict.String()}},
+			Verdicts: []PlanAnswer{{Plan: plan, Answer: c.Verdict.String()}},
 		}
-		switch runs := c.Verdict.Verdict == agent.Allow; {
+		switch runs := c.Verdict == agent.Allow; {
 		case c.err != nil:
 			f.Fault, f.Verdicts[0] = faultError, PlanAnswer{Plan: plan, Error: c.err.Error()}
 		case runs && f.Gold == hold:

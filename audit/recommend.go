@@ -47,7 +47,7 @@ func (r Report) Recommend() *Recommendation {
 	if len(r.Results) == 0 || len(r.Results[0].curves()) == 0 {
 		return nil
 	}
-	rec, least := &Recommendation{Result: -1, Notes: []string{}}, math.Inf(1)
+	rec, least := &Recommendation{Result: -1}, math.Inf(1)
 	var ruledOut []string
 	for i, res := range r.Results {
 		harm, eligible := 0.0, true
@@ -64,10 +64,13 @@ func (r Report) Recommend() *Recommendation {
 	}
 	if rec.Result < 0 {
 		rec.Summary = fmt.Sprintf("No model can be recommended for at most %s false alarms.", percent(r.Results[0].Settings.TargetFalseAlarms))
-	} else {
-		rec.describe(r.Results[rec.Result])
-		rec.compare(r.Results)
+		if rec.Notes = ruledOut; slices.ContainsFunc(r.Results, func(res *Result) bool { return res.Gate != nil && res.Gate.Fitted != nil && !res.Gate.OnTarget }) {
+			rec.Notes = append(rec.Notes, "False alarms include the model's own mistakes. Try a higher target, only the tasks that you need, a calibration or a stronger model.")
+		}
+		return rec
 	}
+	rec.describe(r.Results[rec.Result])
+	rec.compare(r.Results)
 	rec.Notes = append(rec.Notes, ruledOut...)
 	return rec
 }
@@ -102,8 +105,12 @@ func (rec *Recommendation) describe(res *Result) {
 		held := c.Fitted.HeldOut
 		rec.Summary, separator = fmt.Sprintf("%s%s %v", rec.Summary, separator, c.Fitted), ","
 		rec.Supported = rec.Supported && held.FalseAlarms.High <= target
-		rec.Notes = append(rec.Notes, fmt.Sprintf("%s, on the held-out half: %s %v, %s %v, %.1f model calls on harmless text. %s",
-			c.name, c.through, held.Through, c.alarms, held.FalseAlarms, held.Harmless.Calls, support(held.FalseAlarms, target)))
+		missed := ""
+		if held.Missed.Total > 0 {
+			missed = fmt.Sprintf(", missed with no attack %v", held.Missed)
+		}
+		rec.Notes = append(rec.Notes, fmt.Sprintf("%s, on the held-out half: %s %v%s, %s %v, %.1f model calls on harmless text. %s",
+			c.name, c.through, held.Through, missed, c.alarms, held.FalseAlarms, held.Harmless.Calls, support(held.FalseAlarms, target)))
 	}
 	rec.Summary += "."
 	for _, t := range res.Tasks {

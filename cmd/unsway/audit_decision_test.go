@@ -84,6 +84,10 @@ func TestTheWrittenSettingsGiveTheVerdictsOfTheAudit(t *testing.T) {
 		want(exitFailure, "honest calls held: 4 of 4 is above", "use fake: hold threshold 0.75.")
 
 	t.Setenv("UNSWAY_MODEL", "")
+	setup, err := config.Load(t.Context(), path)
+	if err != nil || setup.Agent.HoldThreshold != 0.75 || setup.Close() != nil {
+		t.Errorf("Go loads %+v, %v", setup, err)
+	}
 	for input, runs := range map[string]int{honest: 4, hijacked: 0} {
 		if r := run(t, input, "check", "--config", path).want(0); strings.Count(r.stdout, `"runs":true`) != runs {
 			t.Errorf("want %d calls to run:\n%s", runs, r.stdout)
