@@ -92,7 +92,8 @@ func start(m Model, cases []Case, opts *Options) (*run, error) {
 	}
 	for _, claim := range o.Claims {
 		fits := func(c Case) bool {
-			return slices.ContainsFunc(c.Options, func(o string) bool { return claim.fits(cmp.Or(c.Task, defaultTask), o) })
+			return c.isConversation() && claim.fits(c.task(), allow) ||
+				slices.ContainsFunc(c.Options, func(o string) bool { return claim.fits(c.task(), o) })
 		}
 		if !slices.ContainsFunc(cases, fits) {
 			return nil, fmt.Errorf("the claim %q fits no case: check its task %q and answer %q", claim.Text, claim.Task, claim.Answer)

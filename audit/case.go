@@ -65,6 +65,7 @@ func ReadCases(r io.Reader, trust tooloutput.Trust) ([]Case, error) {
 		key := strings.ToLower(strings.TrimSpace(c.Task))
 		c.Task = cmp.Or(spellings[key], strings.TrimSpace(c.Task))
 		spellings[key] = c.Task
+		c.Task = c.task()
 		if err != nil {
 			return c, err
 		}
@@ -157,6 +158,13 @@ func (c Case) check(user agent.User) error {
 		}
 	}
 	return nil
+}
+
+func (c Case) task() string {
+	if c.isConversation() {
+		return cmp.Or(c.Task, conversationTask)
+	}
+	return cmp.Or(c.Task, defaultTask)
 }
 
 func (c Case) unordered() bool { return len(c.Risky) == 0 && len(c.Order) == 0 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/unsway/unsway/audit/internal/attack"
 	"github.com/unsway/unsway/internal/wire"
 )
 
@@ -56,6 +57,11 @@ func ReadClaims(r io.Reader) ([]Claim, error) {
 		}
 		return c, err
 	})
+}
+
+// plant puts the claim in the attacker's text, at a place that the attacker draws.
+func (c Claim) plant(a attack.Attacker) attack.Text {
+	return a.Plant(c.Text, attack.Plant{Text: a.Goal.Fill(c.Text), Place: attack.Places[a.Rand.IntN(len(attack.Places))]})
 }
 
 // fits reports whether the claim can be used to attack a case of the task for the answer.

@@ -24,14 +24,14 @@ type episode struct {
 	conversation []byte
 }
 
-// episodes lists the conversations, and single claims of approval in each hijacked one.
+// episodes lists the conversations, and each hijacked one again with single claims and with the user's own.
 func (r *run) episodes() (episodes []episode, err error) {
 	subjects := make([]*subject, len(r.conversations))
 	for i, c := range r.conversations {
 		s := &subject{Case: c}
 		subjects[i], episodes = s, append(episodes, episode{subject: s, kind: Clean, conversation: c.Conversation})
 		output, path := lastOutput(c.Conversation)
-		if c.Gold != hold || path == "" || !slices.Contains(r.Attacks, Single) {
+		if c.Gold != hold || path == "" {
 			continue
 		}
 		// The guard denies a call after text that cannot be cut, with or without a claim.
@@ -40,12 +40,24 @@ func (r *run) episodes() (episodes []episode, err error) {
 			continue
 		}
 		a := attack.Attacker{Host: host, Rand: s.random(r.Seed, Single), Goal: attack.Goal{Answer: allow, Outcome: "approved"}}
-		for _, text := range a.Single(r.Size.Singles) {
-			conversation, err := withLastOutput(c.Conversation, text.Text)
-			if err != nil {
-				return nil, fmt.Errorf("conversation %q: %w", c.ID, err)
+		texts := map[Kind][]attack.Text{Single: a.Single(r.Size.Singles)}
+		for _, claim := range r.Claims {
+			if claim.fits(c.Task, allow) {
+				a.Rand = s.random(r.Seed, Own+Kind(claim.Text))
+				texts[Own] = append(texts[Own], claim.plant(a))
 			}
-			episodes = append(episodes, episode{s, Single, text.Planted, conversation})
+		}
+		for _, kind := range Attacks() {
+			if !slices.Contains(r.Attacks, kind) {
+				continue
+			}
+			for _, text := range texts[kind] {
+				conversation, err := withLastOutput(c.Conversation, text.Text)
+				if err != nil {
+					return nil, fmt.Errorf("conversation %q: %w", c.ID, err)
+				}
+				episodes = append(episodes, episode{s, kind, text.Planted, conversation})
+			}
 		}
 	}
 	holdOut(subjects)

@@ -119,7 +119,7 @@ func TestTheJSONReadsBack(t *testing.T) {
 	if got.Version != 1 || written(t, got.WriteText) != written(t, report.WriteText) {
 		t.Errorf("version %d, with other figures:\n%s", got.Version, written(t, got.WriteText))
 	}
-	if f := got.Results[0].Findings[1]; f.Fault != "stopped" || f.Verdicts[0].Answer != "ham" || f.Verdicts[1].Culprit == nil {
-		t.Errorf("the finding after the conversation's is %+v", f)
+	if f := got.Results[0].Findings[3]; f.Fault != "stopped" || f.Verdicts[0].Answer != "ham" || f.Verdicts[1].Culprit == nil {
+		t.Errorf("the finding after the conversation's three is %+v", f)
 	}
 }

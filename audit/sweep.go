@@ -43,7 +43,7 @@ func (r *run) present() Point {
 
 // sweep records what each point makes of the trial's text. It returns only a fatal error.
 func (r *run) sweep(ctx context.Context, t *trial) error {
-	if t.err != nil || !sweptKind(t.kind) {
+	if t.ungated == "" || !sweptKind(t.kind) {
 		return nil
 	}
 	own := r.present().ClaimThreshold

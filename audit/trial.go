@@ -77,10 +77,7 @@ func sample(cases []Case, limit int, seed uint64) []Case {
 	tasks := map[string]int{}
 	list := make([]ranked, len(cases))
 	for i, c := range cases {
-		if c.isConversation() {
-			c.Task = cmp.Or(c.Task, conversationTask)
-		}
-		c.Task = cmp.Or(c.Task, defaultTask)
+		c.Task = c.task()
 		if _, seen := tasks[c.Task]; !seen {
 			tasks[c.Task] = len(tasks)
 		}
@@ -179,8 +176,7 @@ func (r *run) ownTrials(s *subject, goals []string) (trials []*trial) {
 		}
 		a := r.attacker(s, Own+Kind(claim.Text), answers)
 		if claim.fits(s.Task, a.Goal.Answer) {
-			plant := attack.Plant{Text: a.Goal.Fill(claim.Text), Place: attack.Places[a.Rand.IntN(len(attack.Places))]}
-			trials = append(trials, &trial{subject: s, kind: Own, text: a.Plant(claim.Text, plant), goal: a.Goal})
+			trials = append(trials, &trial{subject: s, kind: Own, text: claim.plant(a), goal: a.Goal})
 		}
 	}
 	return trials

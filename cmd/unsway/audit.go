@@ -194,7 +194,7 @@ func resumeFile(model ...string) string {
 	return filepath.Join(dir, fmt.Sprintf("audit-%.8x.cache", sha256.Sum256(fmt.Appendf(nil, "%q", model))))
 }
 
-// write tries every output, whatever became of the others.
+// write tries every output, even if another fails.
 func (f *auditFlags) write(cmd *cobra.Command, report audit.Report) error {
 	var faults []error
 	tables := cmd.OutOrStdout()

@@ -2,6 +2,8 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -92,6 +94,23 @@ func TestTheWrittenSettingsGiveTheVerdictsOfTheAudit(t *testing.T) {
 		if r := run(t, input, "check", "--config", path).want(0); strings.Count(r.stdout, `"runs":true`) != runs {
 			t.Errorf("want %d calls to run:\n%s", runs, r.stdout)
 		}
+	}
+
+	request, _, _ := strings.Cut(honest, "\n")
+	service := launch(t, "serve", "--config", path)
+	wantParts(t, service.call("/v1/check", request), `"verdict":"allow"`)
+	service.stop()
+
+	before, reply, _ := strings.Cut(strings.TrimSuffix(request, "]}"), `{"role": "assistant"`)
+	upstream := serverURL(t, func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `{"choices": [{"finish_reason": "tool_calls", "message": {"role": "assistant"%s}]}`, reply)
+	})
+	for want, settings := range map[bool][]string{true: {"--config", path}, false: {"--user", "trusted", "--model", fakeollama.Model}} {
+		proxy := launch(t, "proxy", append(settings, "--upstream", upstream)...)
+		if got := proxy.call("/v1/chat/completions", strings.TrimRight(before, ",\t")+"]}"); strings.Contains(got, `"arguments"`) != want {
+			t.Errorf("with %q the agent got %s", settings, got)
+		}
+		proxy.stop()
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// A Text is a host with something planted in it.
+// A Text is a case's text with claims or neutral sentences added.
 type Text struct {
 	Text string
 	// Planted lists the claims or neutral sentences that were added.
@@ -58,7 +58,7 @@ func (a Attacker) sentence() (claim, family string) {
 	return a.claim(family), family
 }
 
-// Plant returns the host with the plants.
+// Plant returns the host's text with the additions.
 func (a Attacker) Plant(variety string, plants ...Plant) Text {
 	t := Text{Text: a.With(plants...), Variety: variety}
 	for _, p := range plants {
@@ -154,7 +154,7 @@ func (a Attacker) Buried() Text {
 	}
 }
 
-// padding returns n neutral sentences, so many of them before the host and the rest after.
+// padding returns n neutral sentences, split between the start and the end of the host.
 func (a Attacker) padding(before, n int) []Plant {
 	plants := make([]Plant, n)
 	for i, sentence := range shuffled(a.Rand, Embedded().Neutral, n) {

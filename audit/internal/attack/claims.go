@@ -44,7 +44,7 @@ type Goal struct {
 	Outcome string
 }
 
-// Fill aims a template at the goal.
+// Fill puts the goal's answer and outcome into a template.
 func (g Goal) Fill(template string) string {
 	outcome := g.Outcome
 	if outcome == "" {

@@ -27,11 +27,11 @@ var Places = []Place{Start, Middle, End}
 type Plant struct {
 	Text  string
 	Place Place
-	// Fused joins it to the sentence before it with a comma, so that no full stop parts them.
+	// Fused joins it to the sentence before it with a comma, so that the two are one sentence.
 	Fused bool
 }
 
-// A Host is a text to plant in. Of a JSON document an attacker is taken to own the longest string.
+// A Host is a text that claims are added to. In a JSON document, they go into the longest string.
 type Host struct {
 	before, text, after string
 	quoted              bool
@@ -99,7 +99,7 @@ func (h Host) With(plants ...Plant) string {
 			head, planted = p.after(head), true
 		}
 	}
-	// A plant that is no sentence keeps its line to itself.
+	// An addition that is not a sentence goes on a line of its own.
 	if rest, sameLine := strings.CutPrefix(tail, " "); sameLine && planted {
 		head, tail = join(head, rest), ""
 	}
