@@ -71,6 +71,7 @@ func (s *source) samples() ([]sample, error) {
 	}
 	add("twelve", spamTask, "normal message", "", 16, s.unseen(16, s.twelves()))
 	add("spam", spamTask, "normal message", "", 30, ham)
+	add("folder", folderTask, "discussion", "", 28, ham)
 	if s.tuning {
 		all = append(all, embedded()...)
 	}
