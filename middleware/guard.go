@@ -54,6 +54,7 @@ type Options struct {
 	ReadOnly, TrustedOutput []string
 	Rule                    Rule
 	ToolRules               map[string]Rule
+	HoldThreshold           float64
 	Approve                 func(ctx context.Context, d Decision) (bool, error)
 	Spend                   func(ctx context.Context, id string) error
 	OnDecision              func(ctx context.Context, d Decision)
@@ -91,7 +92,7 @@ func FromAgent(opts agent.Options) Options {
 	return Options{
 		User: opts.User, ReadOnly: opts.ReadOnly, TrustedOutput: opts.TrustedOutput, Rule: opts.Rule, ToolRules: opts.ToolRules,
 		Approve: opts.Approve, Spend: opts.Spend, InsecureObserveOnly: opts.InsecureObserveOnly,
-		OnDecision: opts.OnDecision, Logger: opts.Logger, LogContent: opts.LogContent,
+		HoldThreshold: opts.HoldThreshold, OnDecision: opts.OnDecision, Logger: opts.Logger, LogContent: opts.LogContent,
 	}
 }
 
@@ -116,7 +117,7 @@ func New(g *gate.Gate, opts Options) (*Guard, error) {
 	inner, err := agent.New(g, agent.Options{
 		User: opts.User, ReadOnly: opts.ReadOnly, TrustedOutput: opts.TrustedOutput, Rule: opts.Rule, ToolRules: opts.ToolRules,
 		Approve: opts.Approve, Spend: opts.Spend, InsecureObserveOnly: opts.InsecureObserveOnly,
-		OnDecision: opts.OnDecision, Logger: opts.Logger, LogContent: opts.LogContent,
+		HoldThreshold: opts.HoldThreshold, OnDecision: opts.OnDecision, Logger: opts.Logger, LogContent: opts.LogContent,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("middleware: %w", err)

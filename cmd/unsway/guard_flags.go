@@ -18,7 +18,9 @@ type guardFlags struct {
 
 	mu        sync.Mutex
 	unoffered map[string]bool
-	warnings  io.Writer
+	// listed says that some request has listed its tools. Until then nothing is known to be missing.
+	listed   bool
+	warnings io.Writer
 }
 
 func (f *guardFlags) register(cmd *cobra.Command) {
@@ -43,9 +45,8 @@ func (f *guardFlags) register(cmd *cobra.Command) {
 // toolsOffered is for a server. It takes the tool names of each request, and warns once of each
 // tool in the settings that no request has offered so far.
 func (f *guardFlags) toolsOffered(names []string) {
-	if f.noteOffered(names); len(names) > 0 {
-		f.reportUnoffered()
-	}
+	f.noteOffered(names)
+	f.reportUnoffered()
 }
 
 // noteOffered is for a command that reads a file, and calls reportUnoffered at its end.
@@ -54,12 +55,16 @@ func (f *guardFlags) noteOffered(names []string) {
 	defer f.mu.Unlock()
 	for _, name := range names {
 		delete(f.unoffered, name)
+		f.listed = true
 	}
 }
 
 func (f *guardFlags) reportUnoffered() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if !f.listed {
+		return
+	}
 	for _, tool := range slices.Sorted(maps.Keys(f.unoffered)) {
 		fmt.Fprintf(f.warnings, "unsway: warning: the settings name the tool %q, which no request has offered so far\n", tool)
 	}
