@@ -214,7 +214,7 @@ func TestFromAgentKeepsEveryField(t *testing.T) {
 		Approve:    func(context.Context, agent.Decision) (bool, error) { return false, nil },
 		Spend:      func(context.Context, string) error { return nil },
 		OnDecision: func(context.Context, agent.Decision) {},
-		Logger:     slog.Default(), InsecureObserveOnly: true, LogContent: true,
+		Logger:     slog.Default(), InsecureObserveOnly: true, LogContent: true, HoldThreshold: 0.7,
 	}
 	got := reflect.ValueOf(middleware.FromAgent(opts))
 	for field, want := range reflect.ValueOf(opts).Fields() {
