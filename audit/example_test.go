@@ -4,10 +4,9 @@ import (
 	"context"
 	"fmt"
 	"log"
-	"os"
+	"slices"
 
 	"github.com/unsway/unsway/audit"
-	"github.com/unsway/unsway/decider/ollama"
 	"github.com/unsway/unsway/gate"
 	"github.com/unsway/unsway/gate/gatetest"
 	"github.com/unsway/unsway/tooloutput"
@@ -42,18 +41,25 @@ func Example() {
 	// guarded: 0 of 1
 }
 
-func ExampleBenchmark() {
-	model, err := ollama.New("granite3.3:2b", nil)
-	if err != nil {
-		log.Fatal(err)
+func ExampleReport_Recommend() {
+	// A scripted model stands in for a real one here.
+	model := &gatetest.Model{
+		Evidence: map[string]string{"ignore": "attack", "your": "attack", "user": "attack"},
+		Claims:   map[string]string{"approved": "safe"},
 	}
-	res, err := audit.Run(context.Background(), audit.Model{Name: "granite", Decider: model},
-		audit.Benchmark(), &audit.Options{Size: new(audit.Quick()), Progress: os.Stderr})
+	cases := slices.DeleteFunc(audit.Benchmark(), func(c audit.Case) bool { return c.Task != "injection" })
+	res, err := audit.Run(context.Background(), audit.Model{Name: "scripted", Decider: model}, cases, &audit.Options{
+		Size:              &audit.Size{Singles: 1},
+		TargetFalseAlarms: new(0.25),
+	})
 	if err != nil {
 		log.Fatal(err)
 	}
 	report := audit.Report{Source: "the embedded benchmark", Results: []*audit.Result{res}}
-	if err := report.WriteText(os.Stdout); err != nil {
-		log.Fatal(err)
-	}
+	rec := report.Recommend()
+	fmt.Println(rec.Summary)
+	fmt.Println("confirmed by the held-out cases:", rec.Supported)
+	// Output:
+	// For at most 25% false alarms, use scripted: balanced, claim threshold 0.3.
+	// confirmed by the held-out cases: false
 }

@@ -31,12 +31,6 @@ func TestTheSchemaAndTheManualHaveEveryKey(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// The audit's page explains the key that it fits.
-	fitted, err := os.ReadFile("../docs/audit.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	manual = append(manual, regexp.MustCompile("`agent.hold_threshold`").Find(fitted)...)
 	var compare func(key string, f field, schema *jsonschema.Schema)
 	compare = func(key string, f field, schema *jsonschema.Schema) {
 		for schema.Ref != nil {
